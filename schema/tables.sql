@@ -121,7 +121,9 @@ CREATE TABLE site (
     function TEXT NOT NULL,
     file TEXT,
     line INTEGER,
-    module TEXT NOT NULL -- the path of the binary, or 'python'
+    -- The path of the binary; 'python'; or 'autograd' for an operation of PyTorch's backward pass,
+    -- which `function` names, and whose file and line are those of the forward pass.
+    module TEXT NOT NULL
 );
 
 CREATE TABLE stack (

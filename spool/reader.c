@@ -24,6 +24,7 @@ static const struct {
     [RECORD_FACT] = {sizeof(struct fact_record), false},
     [RECORD_OPERATION] = {sizeof(struct operation_record), false},
     [RECORD_EARLIER_PLAN] = {sizeof(struct earlier_plan_record), false},
+    [RECORD_NODES] = {sizeof(struct nodes_record), false},
     [RECORD_SPAN] = {sizeof(struct span_record), false},
     [RECORD_KERNEL_NAME] = {sizeof(struct kernel_name_record), true},
     [RECORD_LAUNCH] = {sizeof(struct launch_record), false},

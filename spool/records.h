@@ -26,6 +26,7 @@ enum record_type {
     RECORD_FACT,
     RECORD_OPERATION,
     RECORD_EARLIER_PLAN,
+    RECORD_NODES,
     /* In either kind of ring. */
     RECORD_SPAN,
     /* In the GPU ring, which is in no order of time. */
@@ -100,6 +101,19 @@ struct stack_record {
 
 enum { STACK_SLOTS = 1024, STACK_SLOT_ONCE = STACK_SLOTS, STACK_SLOT_NONE };
 
+/* A node of PyTorch's autograd graph. Threads count from 1, and 0 stands for no node. */
+struct autograd_node {
+    uint64_t thread;
+    uint64_t number;
+};
+
+/* The nodes of the next call, if that has has_nodes. */
+struct nodes_record {
+    struct record record;
+    struct autograd_node made;    /* the thread's latest, if this is its first execution since */
+    struct autograd_node running; /* in the backward pass */
+};
+
 /* What the next call asks to have planned, or asks the size of. value is 1 for a real transform
  * that is given embeds. */
 struct shape_record {
@@ -144,7 +158,8 @@ struct begin_record {
     uint8_t handle_state : 3;
     uint8_t follows_exec : 1; /* the thread has launched nothing else since its last execution */
     uint8_t may_wait : 1;     /* it has launched something since it last waited for the GPU */
-    uint8_t unused : 3;       /* so that the byte is written without being read */
+    uint8_t has_nodes : 1;    /* a nodes_record was written for it */
+    uint8_t unused : 2;       /* so that the byte is written without being read */
     uint64_t first;
     uint64_t second;
 };

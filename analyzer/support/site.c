@@ -1,5 +1,7 @@
 #include "analyzer/support/site.h"
 
+#include "recorder/symbols/symbols.h"
+
 #include <string.h>
 
 enum { MAX_NAME_BYTES = 80 };
@@ -10,6 +12,11 @@ static const char *base_name(const char *path) {
 }
 
 static const char *label_of(struct trace_reader *reader, const struct call_site *site) {
+    if (strcmp(site->module, BACKWARD_MODULE) == 0)
+        return site->file
+                   ? arena_text(reader->arena, "%s:%lld (backward, %.*s)", base_name(site->file),
+                                (long long)site->line, MAX_NAME_BYTES, site->function)
+                   : arena_text(reader->arena, "%.*s (backward)", MAX_NAME_BYTES, site->function);
     /* A C++ name is shown without its parameters; "<module>" and "lib.so+0x1f" are not called. */
     size_t length = strlen(site->function);
     const char *parameters = strrchr(site->function, '(');

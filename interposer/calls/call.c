@@ -117,6 +117,7 @@ int64_t call_begin(struct call *call, const struct begin_record *facts, enum urg
                                    .handle_state = facts->handle_state,
                                    .follows_exec = facts->follows_exec,
                                    .may_wait = facts->may_wait,
+                                   .has_nodes = facts->has_nodes,
                                    .first = facts->first,
                                    .second = facts->second};
     int64_t now_ns = begin->record.time_ns =

@@ -8,6 +8,7 @@
 #include "interposer/checks/cufft_checks.h"
 #include "interposer/checks/probes.h"
 #include "interposer/process/environment.h"
+#include "interposer/stacks/autograd.h"
 #include "platform/own_stack.h"
 
 #include <cufft.h>
@@ -53,17 +54,39 @@ static void announce_shape(void *argument) {
         cufft->names = nvtx_shape(&record.shape);
 }
 
-static uint16_t take_site(struct cufft_call *cufft, enum role role) {
+static struct framework_site site_in_xla(const struct traced_thread *thread) {
+    return RARELY(thread->xla.depth)
+               ? (struct framework_site){xla_fingerprint(&thread->xla), &thread->xla}
+               : NO_FRAMEWORK_SITE;
+}
+
+NOINLINE static struct framework_site site_in_autograd(struct traced_thread *thread, enum role role,
+                                                       bool *has_nodes) {
+    struct nodes_record nodes = {.record = RECORD(NODES, nodes, 0, 0)};
+    struct framework_site site = {.key = autograd_running_node(&nodes.running)};
+    if (role == ROLE_EXEC)
+        autograd_new_node(&nodes.made, &thread->autograd_nodes);
+    *has_nodes = (nodes.running.thread || nodes.made.thread) &&
+                 spool_write(thread->ring, &nodes.record, sizeof nodes,
+                             role_is_frequent_cufft(role) ? URGENCY_FREQUENT : URGENCY_RARE);
+    return site;
+}
+
+static uint16_t take_site(struct cufft_call *cufft, enum role role, bool *has_nodes) {
     struct traced_thread *thread = cufft->call.thread;
     const void *caller = cufft->call.entry->caller;
     if (RARELY(!thread->ring))
         return STACK_SLOT_NONE;
+    struct framework_site framework = RARELY(autograd_is_caller(caller))
+                                          ? site_in_autograd(thread, role, has_nodes)
+                                          : site_in_xla(thread);
     if (!role_is_frequent_cufft(role) || cufft->arguments->request)
-        return call_site_whole(&thread->sites, thread->ring, caller);
+        return call_site_whole(&thread->sites, thread->ring, caller, framework);
     bool first_run = role == ROLE_EXEC && cufft->entry && !cufft->entry->has_run;
     if (RARELY(first_run))
         cufft->entry->has_run = true;
-    return call_site_frequent(&thread->sites, thread->ring, caller, CUFFT_CALLERS_ABOVE, first_run);
+    return call_site_frequent(&thread->sites, thread->ring, caller, framework, CUFFT_CALLERS_ABOVE,
+                              first_run);
 }
 
 /* A static cuFFT calls its own public functions, and those calls must be known for its own. */
@@ -88,11 +111,14 @@ FLATTEN NOINLINE void *cufft_enter(struct cufft_call *cufft, const struct entry 
     find_plan(cufft);
     bool is_first_run = role == ROLE_EXEC && cufft->entry && !cufft->entry->has_run;
     environment_describe_cufft(thread->ring, cufft->call.target.library);
+    bool has_nodes = false;
+    uint16_t stack_slot = take_site(cufft, role, &has_nodes);
     struct begin_record begin = {.plan = cufft->plan,
-                                 .stack_slot = take_site(cufft, role),
+                                 .stack_slot = stack_slot,
                                  .direction = (int8_t)arguments->direction,
                                  .handle_state = cufft->handle_state & 7,
                                  .follows_exec = thread->follows_exec,
+                                 .has_nodes = has_nodes,
                                  .first = arguments->first,
                                  .second = arguments->second};
     if (arguments->request && window_is_open(thread->turn))
@@ -162,7 +188,8 @@ COLD static void note_failed(struct cufft_call *cufft, struct end_record *end) {
     if (role == ROLE_DESTROY && cufft->entry)
         cufft->entry->state = cufft->handle_state;
     else if (role_is_frequent_cufft(role) && cufft->call.announced)
-        call_site_whole(&thread->sites, thread->ring, cufft->call.entry->caller);
+        call_site_whole(&thread->sites, thread->ring, cufft->call.entry->caller,
+                        site_in_xla(thread));
     *end = (struct end_record){.device = -1};
     device_current(thread, end);
     probe_failure(end);

@@ -129,9 +129,10 @@ static uint16_t take_site(struct call *call, enum role role) {
     if (!thread->ring || thread->in_cufft || role == ROLE_EVENT || role == ROLE_ORDER)
         return STACK_SLOT_NONE;
     if (!is_frequent(role))
-        return call_site_whole(&thread->sites, thread->ring, call->entry->caller);
-    return call_site_frequent(&thread->sites, thread->ring, call->entry->caller, MOST_CALLERS_ABOVE,
-                              false);
+        return call_site_whole(&thread->sites, thread->ring, call->entry->caller,
+                               NO_FRAMEWORK_SITE);
+    return call_site_frequent(&thread->sites, thread->ring, call->entry->caller, NO_FRAMEWORK_SITE,
+                              MOST_CALLERS_ABOVE, false);
 }
 
 /* Returns whether there is more to tell than the status. */

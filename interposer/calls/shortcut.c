@@ -1,6 +1,7 @@
 #include "interposer/calls/shortcut.h"
 
 #include "interposer/checks/checks.h"
+#include "interposer/stacks/autograd.h"
 
 void shortcut_learn(const struct cufft_call *cufft, const void *depth) {
     struct traced_thread *thread = cufft->call.thread;
@@ -11,6 +12,8 @@ void shortcut_learn(const struct cufft_call *cufft, const void *depth) {
     if (handle && cufft->handle_state != HANDLE_LIVE)
         return;
     const struct entry *entry = cufft->call.entry;
+    if (autograd_is_caller(entry->caller)) /* each of its calls may belong to another node */
+        return;
     if (plans_outlast_recordings && api_entries[entry->api].role == ROLE_SETTING)
         return;
     *shortcut_slot(thread, entry->caller, handle ? *handle : 0) =

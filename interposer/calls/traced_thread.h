@@ -42,6 +42,8 @@ struct traced_thread {
     struct repeat repeats[REPEATS];
     struct route_cache routes;
     struct call_sites sites;
+    uint64_t autograd_nodes; /* how many it had made at its last execution */
+    struct xla_ranges xla;
     struct phase_stack phases;
     struct allocations allocations; /* of a planning call, for the plan cache */
     struct module_uses modules;

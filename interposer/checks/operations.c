@@ -149,7 +149,7 @@ static void write_operation(struct traced_thread *thread, const struct entry *en
         (record.operation == OPERATION_COPY || record.operation == OPERATION_DESTROY_STREAM ||
          record.operation == OPERATION_LAUNCH_GRAPH))
         record.stack_slot = call_site_frequent(&thread->sites, thread->ring, entry->caller,
-                                               MOST_CALLERS_ABOVE, false);
+                                               NO_FRAMEWORK_SITE, MOST_CALLERS_ABOVE, false);
     if (record.from.start && record.stream && record.rows == 1)
         data_check_copy(thread->ring, record.stream, record.from.start, record.row_bytes);
     record.record.time_ns = quick_clock_now_ns(&thread->clock);

@@ -1,6 +1,7 @@
 #include "interposer/nvtx/phases_tool.h"
 
 #include "interposer/cache/settings.h"
+#include "interposer/calls/traced_thread.h"
 #include "interposer/hooks/hooks.h"
 #include "interposer/nvtx/phases.h"
 #include "interposer/nvtx/phases_names.h"
@@ -25,10 +26,11 @@ static bool is_among(const char *text, const char *const *words, size_t count) {
 
 /* A domain's handle is a hash of its name. NULL is the default domain. */
 #define LIBRARY_DOMAIN ((nvtxDomainHandle_t)2)
+#define JAX_DOMAIN ((nvtxDomainHandle_t)4)
 
 static nvtxDomainHandle_t create_domain(const char *name) {
-    /* These make no ranges while their handle is NULL. XLA must get NULL: with any other handle it
-     * stops annotating for JAX's and TensorFlow's own profiler. */
+    /* These make no ranges while their handle is NULL. With any other handle XLA stops naming
+     * operations for its own profiler, so it gets one only in JAX's plug-in, for the lines. */
     static const char *const silent[] = {NVTX_DOMAIN, "TSL", "XLA", "tensorflow-core"};
     static const char *const libraries[] = {
         "CCCL",     "CUB",      "Thrust",   "CUDA",       "cuFFT",       "cuFFTMp",   "cuBLAS",
@@ -36,6 +38,8 @@ static nvtxDomainHandle_t create_domain(const char *name) {
         "cuSPARSE", "cuTENSOR", "NCCL",     "cuStateVec", "cuTensorNet", "NVSHMEM",   "NPP",
         "nvJPEG",   "nvCOMP",   "TensorRT", "DALI",       "libcudf",     "librmm",    "rmm",
         "raft",     "MPI",      "UCX",      "libkvikio",  "cudf_python", "cuSPARSELt"};
+    if (name && strcmp(name, "TSL") == 0 && libraries_export("GetPjrtApi", NULL, NULL))
+        return JAX_DOMAIN;
     if (!name || is_among(name, silent, COUNT(silent)))
         return NULL;
     if (is_among(name, libraries, COUNT(libraries)))
@@ -49,6 +53,8 @@ static nvtxDomainHandle_t create_wide_domain(const wchar_t *wide) {
 }
 
 static nvtxStringHandle_t register_string(nvtxDomainHandle_t domain, const char *name) {
+    if (domain == JAX_DOMAIN && name)
+        return (nvtxStringHandle_t)xla_register(name);
     return domain == LIBRARY_DOMAIN || !name ? NULL : (nvtxStringHandle_t)phase_name_register(name);
 }
 
@@ -74,10 +80,32 @@ static const char *name_of(const nvtxEventAttributes_t *event, char room[PHASE_N
                               .messageType = NVTX_MESSAGE_TYPE_##type,                             \
                               .message.member = (text)})
 
+/* The threads that only compile push ranges with no payload, and need no state. */
+static void push_in_jax(const nvtxEventAttributes_t *event) {
+    /* From nvToolsExtPayload.h, which older toolkits lack. */
+    struct payload {
+        uint64_t schema;
+        size_t bytes;
+        const void *start;
+    };
+    bool has_payload = event && event->size >= sizeof *event &&
+                       (uint32_t)event->payloadType == 0xdfbd0009U && event->payload.ullValue;
+    struct traced_thread *thread = has_payload ? traced_thread() : this_traced_thread;
+    if (!thread)
+        return;
+    struct payload payload = has_payload
+                                 ? *(const struct payload *)(uintptr_t)event->payload.ullValue
+                                 : (struct payload){0};
+    xla_push(&thread->xla, has_payload ? event->message.registered : NULL, payload.start,
+             payload.start ? payload.bytes : 0);
+}
+
 /* Pushes and pops answer as they do with no tool. */
 static int push_in(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) {
     char room[PHASE_NAME_BYTES];
-    if (domain != LIBRARY_DOMAIN)
+    if (domain == JAX_DOMAIN)
+        push_in_jax(event);
+    else if (domain != LIBRARY_DOMAIN)
         phases_push(domain, name_of(event, room));
     return NVTX_NO_PUSH_POP_TRACKING;
 }
@@ -95,7 +123,9 @@ static int push_wide(const wchar_t *name) {
 }
 
 static int pop_in(nvtxDomainHandle_t domain) {
-    if (domain != LIBRARY_DOMAIN)
+    if (domain == JAX_DOMAIN && this_traced_thread)
+        xla_pop(&this_traced_thread->xla);
+    else if (domain != LIBRARY_DOMAIN)
         phases_pop(domain);
     return NVTX_NO_PUSH_POP_TRACKING;
 }
@@ -106,7 +136,8 @@ static int pop(void) {
 
 static nvtxRangeId_t start_in(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) {
     char room[PHASE_NAME_BYTES];
-    return domain == LIBRARY_DOMAIN ? 0 : phases_start(name_of(event, room));
+    return domain == LIBRARY_DOMAIN || domain == JAX_DOMAIN ? 0
+                                                            : phases_start(name_of(event, room));
 }
 
 static nvtxRangeId_t start(const nvtxEventAttributes_t *event) {

@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "interposer/hooks/routes.h"
+#include "interposer/stacks/autograd.h"
 #include "interposer/stacks/python_stack.h"
 #include "platform/clock.h"
 #include "platform/libraries.h"
@@ -24,6 +25,7 @@ static void announce_library(struct call_sites *sites, struct ring *ring, const 
     struct library library;
     if (!library_containing(address, &library))
         return;
+    autograd_notice_library(&library);
     char path[PATH_BYTES];
     library_path(&library, path);
     struct library_record record = {RECORD(LIBRARY, record, 0, 0), library.bias, library.start,
@@ -66,12 +68,15 @@ static void forget_if_unloaded(struct call_sites *sites) {
 }
 
 static bool write_stack(struct call_sites *sites, struct ring *ring,
-                        const struct native_stack *stack, uint32_t slot, int64_t start_ns) {
+                        const struct native_stack *stack, const struct xla_ranges *xla,
+                        uint32_t slot, int64_t start_ns) {
     for (int i = 0; i < stack->count; i++)
         announce_library(sites, ring, stack->returns[i]);
     sites->stack_bytes = (size_t)stack->count * sizeof *stack->returns;
     memcpy(sites->stack, stack->returns, sites->stack_bytes);
     struct python_frames python = {.sites = sites};
+    if (xla)
+        xla_walk(xla, append_python_frame, &python);
     python_stack_walk(append_python_frame, &python, MOST_PYTHON_FRAMES);
     struct stack_record record = {RECORD(STACK, record, slot, 0), (uint32_t)stack->count,
                                   python.count};
@@ -86,6 +91,7 @@ struct stack_request {
     struct call_sites *sites;
     struct ring *ring;
     const void *caller;
+    const struct xla_ranges *xla;
     uint64_t path;
     const void *const *frame;
     int steps;
@@ -97,13 +103,14 @@ static void take_whole_stack(void *argument) {
     int64_t start_ns = clock_now_ns();
     struct native_stack stack;
     stack_unwind(request->caller, &stack);
-    if (write_stack(request->sites, request->ring, &stack, STACK_SLOT_ONCE, start_ns))
+    if (write_stack(request->sites, request->ring, &stack, request->xla, STACK_SLOT_ONCE, start_ns))
         request->slot = STACK_SLOT_ONCE;
 }
 
-COLD uint16_t call_site_whole(struct call_sites *sites, struct ring *ring, const void *caller) {
+COLD uint16_t call_site_whole(struct call_sites *sites, struct ring *ring, const void *caller,
+                              struct framework_site framework) {
     forget_if_unloaded(sites);
-    struct stack_request request = {sites, ring, caller, .slot = STACK_SLOT_NONE};
+    struct stack_request request = {sites, ring, caller, framework.xla, .slot = STACK_SLOT_NONE};
     own_stack_run(take_whole_stack, &request);
     return request.slot;
 }
@@ -176,22 +183,22 @@ static void take_stack(void *argument) {
     stack_unwind(request->caller, &stack);
     uint64_t key = save_links(sites, request->path, request->frame, &stack, request->steps) | 1;
     uint32_t slot = slot_for(sites, key);
-    if (!write_stack(sites, request->ring, &stack, slot, start_ns))
+    if (!write_stack(sites, request->ring, &stack, request->xla, slot, start_ns))
         return;
     sites->keys[slot] = key;
     request->slot = (uint16_t)slot;
 }
 
-/* It leaves a chain, unless the site is one of Python's. */
+/* It leaves a chain, unless the site is one of Python's or a framework's. */
 NOINLINE static uint16_t find_site(struct call_sites *sites, struct ring *ring,
-                                   struct return_chain *chain, uint64_t python, int steps,
-                                   bool afresh) {
+                                   struct return_chain *chain, uint64_t python,
+                                   const struct xla_ranges *xla, int steps, bool afresh) {
     uint64_t path = mix(mix(python, (uintptr_t)chain->caller), (uintptr_t)chain->frame);
     uint64_t key = follow_links(sites, path, chain, steps) | 1;
     uint32_t slot = slot_for(sites, key);
     if (sites->keys[slot] != key || afresh) {
-        struct stack_request request = {sites,        ring,  chain->caller,  path,
-                                        chain->frame, steps, STACK_SLOT_NONE};
+        struct stack_request request = {sites, ring,         chain->caller, xla,
+                                        path,  chain->frame, steps,         STACK_SLOT_NONE};
         own_stack_run(take_stack, &request);
         return request.slot;
     }
@@ -201,10 +208,12 @@ NOINLINE static uint16_t find_site(struct call_sites *sites, struct ring *ring,
 }
 
 uint16_t call_site_frequent(struct call_sites *sites, struct ring *ring, const void *caller,
-                            int callers_above, bool afresh) {
+                            struct framework_site framework, int callers_above, bool afresh) {
     forget_if_unloaded(sites);
     /* A Python program's site is exact without a look at the native stack. */
     uint64_t python = python_stack_fingerprint();
+    if (RARELY(framework.key))
+        python = mix(python, framework.key) | 1;
     const void *const *frame = FRAME_ADDRESS();
     if (RARELY(++sites->calls >= SAMPLE_EVERY)) {
         sites->calls = 0;
@@ -221,7 +230,7 @@ uint16_t call_site_frequent(struct call_sites *sites, struct ring *ring, const v
     chain->frame = frame;
     chain->key = 0;
     chain->steps = 0;
-    return find_site(sites, ring, chain, python, python ? 0 : callers_above, afresh);
+    return find_site(sites, ring, chain, python, framework.xla, python ? 0 : callers_above, afresh);
 }
 
 bool call_site_last_known(const struct call_sites *sites, struct known_site *site) {

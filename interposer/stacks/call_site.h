@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "interposer/stacks/xla.h"
 #include "spool/records.h"
 #include "spool/ring.h"
 
@@ -44,13 +45,22 @@ struct call_sites {
     _Alignas(8) char stack[RECORD_MAX_BYTES - sizeof(struct stack_record) - 8];
 };
 
+/* What a framework knows of a call, and its stack does not show. */
+struct framework_site {
+    uint64_t key; /* tells apart calls from the same place; 0 if the framework knows nothing */
+    const struct xla_ranges *xla; /* whose frames lie inside the thread's Python ones, or NULL */
+};
+
+#define NO_FRAMEWORK_SITE ((struct framework_site){0})
+
 /* Each returns the slot that holds the stack, or STACK_SLOT_NONE. */
-uint16_t call_site_whole(struct call_sites *sites, struct ring *ring, const void *caller);
+uint16_t call_site_whole(struct call_sites *sites, struct ring *ring, const void *caller,
+                         struct framework_site framework);
 
 /* Calls are told apart by the caller and `callers_above` more. `afresh` takes the stack even if it
  * is known. */
 uint16_t call_site_frequent(struct call_sites *sites, struct ring *ring, const void *caller,
-                            int callers_above, bool afresh);
+                            struct framework_site framework, int callers_above, bool afresh);
 
 /* A cuFFT call's chain, in the form that is quickest to check. */
 struct known_site {

@@ -14,6 +14,7 @@
 #include "recorder/measure/phases.h"
 #include "recorder/measure/plans/totals.h"
 #include "recorder/state/allocations.h"
+#include "recorder/state/backward.h"
 #include "recorder/state/graphs.h"
 #include "recorder/state/kernels.h"
 #include "recorder/state/modules.h"
@@ -32,7 +33,7 @@ static const struct {
 } table[EVENT_TYPE_COUNT] = {
     [EVENT_PROCESS_BEGIN] = {
         {threads_create, stacks_create, shapes_create, plans_create, modules_create, streams_create,
-         kernels_create, graphs_create, allocations_create},
+         kernels_create, graphs_create, allocations_create, backward_create},
         {host_events_create, plan_totals_create, phases_create, frames_create, gpu_work_create,
          glue_create, outliers_create, devices_create, model_create, checker_create}},
     [EVENT_SETTING] = {{0}, {description_take_setting}},
@@ -51,14 +52,15 @@ static const struct {
     [EVENT_FACT] = {{0}, {checker_take_fact}},
     [EVENT_OPERATION] = {{0}, {checker_take_operation}},
     [EVENT_EARLIER_PLAN] = {{plans_take_earlier}, {0}},
+    [EVENT_NODES] = {{backward_take_nodes}, {0}},
     [EVENT_CALL_BEGIN] = {
-        {stacks_begin_call, shapes_begin_call, plans_begin_call, streams_begin_call,
-         threads_begin_call, allocations_begin_call},
+        {stacks_begin_call, backward_begin_call, shapes_begin_call, plans_begin_call,
+         streams_begin_call, threads_begin_call, allocations_begin_call},
         {plan_totals_begin_call, model_begin_call}},
     [EVENT_CALL_OVERDUE] = {{0}, {host_events_show_call}},
     [EVENT_CALL_END] = {
-        {threads_end_call, stacks_end_call, modules_end_call, streams_end_call, plans_end_call,
-         allocations_end_call},
+        {threads_end_call, stacks_end_call, backward_end_call, modules_end_call, streams_end_call,
+         plans_end_call, allocations_end_call},
         {host_events_add_call, outliers_take_call, plan_totals_end_call, frames_end_call,
          phases_end_call, model_end_call, checker_end_call}},
     [EVENT_SPAN] = {
@@ -81,7 +83,7 @@ static const struct {
          phases_close, host_events_close, model_close, checker_close}},
     [EVENT_PROCESS_FREE] = {
         {kernels_free, streams_free, modules_free, plans_free, shapes_free, stacks_free,
-         threads_free, graphs_free, allocations_free},
+         threads_free, graphs_free, allocations_free, backward_free},
         {0}},
 };
 /* clang-format on */

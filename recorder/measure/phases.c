@@ -2,6 +2,7 @@
 
 #include "platform/clock.h"
 #include "recorder/measure/host_events.h"
+#include "recorder/state/backward.h"
 #include "recorder/state/threads.h"
 #include "schema/store/phase_name.h"
 
@@ -41,6 +42,7 @@ struct phases {
     struct map kinds;
     struct open_phases started;
     struct open_phases pushed[SPOOL_RINGS];
+    const struct phase_name **of_nodes; /* in which each autograd node was made, by its slot */
 };
 
 static struct phase_name *keep_name(struct phases *phases, const char *text) {
@@ -161,14 +163,21 @@ static const struct open_phase *innermost(const struct open_phase *best, int64_t
 
 void phases_end_call(struct measures *measures, const struct event *event) {
     const struct call *call = event->call;
-    const struct open_phase *phase =
-        innermost(NULL, call->thread_id, &measures->phases->pushed[call->ring]);
-    phase = innermost(phase, call->thread_id, &measures->phases->started);
-    if (phase && call->stack_id && !call->within.id && call->status != NONE)
-        count_under(
-            measures,
-            &(struct phase_key){phase->name, call->thread_id, call->stack_id, call->shape_id},
-            call->time);
+    struct phases *phases = measures->phases;
+    const struct open_phase *phase = innermost(NULL, call->thread_id, &phases->pushed[call->ring]);
+    phase = innermost(phase, call->thread_id, &phases->started);
+    const struct phase_name *name = phase ? phase->name : NULL;
+    /* A transform of the backward pass goes with its forward line. */
+    if (phases->of_nodes && phases->of_nodes[call->running_node])
+        name = phases->of_nodes[call->running_node];
+    if (call->made_node && name && !phases->of_nodes)
+        phases->of_nodes = memory_allocate((NODE_SLOTS + 1) * sizeof(const struct phase_name *));
+    if (call->made_node && phases->of_nodes)
+        phases->of_nodes[call->made_node] = name;
+    if (name && call->stack_id && !call->within.id && call->status != NONE)
+        count_under(measures,
+                    &(struct phase_key){name, call->thread_id, call->stack_id, call->shape_id},
+                    call->time);
 }
 
 /* They never ended. */
@@ -195,5 +204,6 @@ void phases_close(struct measures *measures, const struct event *event) {
     abandon(measures, &phases->started);
     map_clear(&phases->kinds, store_release);
     map_clear(&phases->names, free);
+    free(phases->of_nodes);
     free(phases);
 }

@@ -122,6 +122,7 @@ void caller_take(struct receivers *receivers, struct caller *caller, const struc
         [RECORD_FACT] = EVENT_FACT,
         [RECORD_OPERATION] = EVENT_OPERATION,
         [RECORD_EARLIER_PLAN] = EVENT_EARLIER_PLAN,
+        [RECORD_NODES] = EVENT_NODES,
     };
     if (record->type == RECORD_THREAD) {
         caller_end_thread(receivers, caller);

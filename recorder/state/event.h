@@ -27,6 +27,7 @@ enum event_type {
     EVENT_FACT,         /* ring, record */
     EVENT_OPERATION,    /* ring, record */
     EVENT_EARLIER_PLAN, /* ring, record */
+    EVENT_NODES,        /* ring, record */
     EVENT_CALL_BEGIN,   /* call */
     EVENT_CALL_OVERDUE, /* call: it has been open a while, and may never return */
     EVENT_CALL_END,     /* call: it has returned, or with a status of NONE never will */
@@ -90,7 +91,10 @@ struct call {
     int64_t gpu_busy_ns;        /* at its end: how long the GPU ran other calls' work meanwhile */
     uint64_t image_hash;        /* of the module that it loads or unloads, or 0 */
     int64_t image_bytes;
-    int64_t tool_ns; /* what CUPTI is taken to have added to it */
+    int64_t tool_ns;          /* what CUPTI is taken to have added to it */
+    int64_t forward_stack_id; /* of the execution that made the autograd node that is running */
+    uint32_t running_node;    /* the slot of that node, if the call is tied to it; or 0 */
+    uint32_t made_node;       /* the slot of the node that it may have made, or 0 */
     bool is_reload;
     bool asks_for_shape;
     bool has_embeds;  /* it is a real transform, and was given them */

@@ -16,6 +16,7 @@ struct stacks {
     size_t library_count;
     struct map resolved; /* from the bytes of a record, while no library has been replaced */
     int64_t *slots[SPOOL_RINGS]; /* the ids of each thread's recent stacks */
+    struct map kept;             /* from an id */
     bool have_static_cufft;
 };
 
@@ -84,7 +85,8 @@ static void add_python_frames(char *text, const char *end, uint32_t count,
     }
 }
 
-static int64_t site_id(struct recording *recording, const struct source_frame *frame) {
+static const struct site_row *find_site(struct recording *recording,
+                                        const struct source_frame *frame) {
     char *key = memory_required(
         sqlite3_mprintf("%Q %Q %d %Q", frame->function, frame->file, frame->line, frame->module));
     struct site_row *row = map_find(&recording->sites, key, strlen(key));
@@ -97,24 +99,29 @@ static int64_t site_id(struct recording *recording, const struct source_frame *f
         map_add(&recording->sites, key, strlen(key), row);
     }
     sqlite3_free(key);
-    return row ? row->id : 0;
+    return row;
 }
 
-static struct stack_row *find_stack(struct state *state, const struct source_frames *frames) {
-    struct recording *recording = state->process->recording;
-    int64_t sites[MOST_FRAMES + MOST_INLINED_FRAMES];
-    for (size_t depth = 0; depth < frames->count; depth++)
-        sites[depth] = site_id(recording, &frames->items[depth]);
-    struct user_frame user = user_frame_find(frames->items, frames->count);
-    state->stacks->have_static_cufft |= user.through_static_cufft;
-    struct stack_row *row = map_find(&recording->stacks, sites, frames->count * sizeof *sites);
-    if (row || !recording_has_room_for_kinds(recording))
-        return row;
-    row = STORE_NEW(recording->store, stack);
+/* Its strings are those of the sites' rows. */
+static void keep(struct stacks *stacks, int64_t id, const struct site_row *const *sites,
+                 size_t count, size_t user) {
+    struct kept_stack *kept = memory_allocate(sizeof *kept + count * sizeof *kept->frames);
+    kept->site = user;
+    kept->count = count;
+    for (size_t i = 0; i < count; i++)
+        kept->frames[i] = sites[i] ? (struct source_frame){sites[i]->function, sites[i]->file,
+                                                           (int)sites[i]->line, sites[i]->module}
+                                   : (struct source_frame){.function = "?", .module = "?"};
+    map_add(&stacks->kept, &id, sizeof id, kept);
+}
+
+static struct stack_row *add_stack(struct recording *recording, const int64_t *sites, size_t count,
+                                   struct user_frame user) {
+    struct stack_row *row = STORE_NEW(recording->store, stack);
     row->site_id = sites[user.index];
     row->framework = user.framework;
-    map_add(&recording->stacks, sites, frames->count * sizeof *sites, row);
-    for (size_t depth = 0; depth < frames->count; depth++) {
+    map_add(&recording->stacks, sites, count * sizeof *sites, row);
+    for (size_t depth = 0; depth < count; depth++) {
         struct stack_frame_row *frame = STORE_NEW(recording->store, stack_frame);
         frame->stack_id = row->id;
         frame->depth = (int64_t)depth;
@@ -122,6 +129,35 @@ static struct stack_row *find_stack(struct state *state, const struct source_fra
         store_release(frame);
     }
     return row;
+}
+
+static struct stack_row *find_stack(struct state *state, const struct source_frame *frames,
+                                    size_t count) {
+    struct recording *recording = state->process->recording;
+    const struct site_row *sites[MOST_FRAMES + MOST_INLINED_FRAMES];
+    int64_t ids[MOST_FRAMES + MOST_INLINED_FRAMES];
+    for (size_t depth = 0; depth < count; depth++) {
+        sites[depth] = find_site(recording, &frames[depth]);
+        ids[depth] = sites[depth] ? sites[depth]->id : 0;
+    }
+    struct user_frame user = user_frame_find(frames, count);
+    state->stacks->have_static_cufft |= user.through_static_cufft;
+    struct stack_row *row = map_find(&recording->stacks, ids, count * sizeof *ids);
+    if (!row && recording_has_room_for_kinds(recording))
+        row = add_stack(recording, ids, count, user);
+    if (row && strcmp(user.framework, "pytorch") == 0 && !stacks_kept(state->stacks, row->id))
+        keep(state->stacks, row->id, sites, count, user.index);
+    return row;
+}
+
+int64_t stacks_add(struct state *state, const struct source_frame *frames, size_t count) {
+    const struct stack_row *row =
+        find_stack(state, frames, count < MOST_FRAMES ? count : MOST_FRAMES);
+    return row ? row->id : 0;
+}
+
+const struct kept_stack *stacks_kept(const struct stacks *stacks, int64_t id) {
+    return map_find(&stacks->kept, &id, sizeof id);
 }
 
 /* 0 if it is empty or there is no room for it. */
@@ -141,7 +177,7 @@ static int64_t stack_id(struct state *state, const struct stack_record *record) 
     char *text =
         memcpy(memory_resize(NULL, text_bytes, 1), addresses + record->native_frames, text_bytes);
     add_python_frames(text, text + text_bytes, record->python_frames, &frames);
-    struct stack_row *row = frames.count ? find_stack(state, &frames) : NULL;
+    struct stack_row *row = frames.count ? find_stack(state, frames.items, frames.count) : NULL;
     free(text);
     if (!row) {
         if (frames.count)
@@ -209,5 +245,6 @@ void stacks_free(struct state *state, struct event *event) {
         free(stacks->slots[ring]);
     free(stacks->libraries);
     map_clear(&stacks->resolved, NULL);
+    map_clear(&stacks->kept, free);
     free(stacks);
 }

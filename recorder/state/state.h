@@ -9,6 +9,7 @@ struct state {
     struct process *process;
     struct threads *threads;
     struct stacks *stacks;
+    struct backward *backward;
     struct shapes *shapes;
     struct plans *plans;
     struct modules *modules;

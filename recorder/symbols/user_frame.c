@@ -68,6 +68,9 @@ static const char *framework_before(const struct source_frame *frames, size_t fi
 }
 
 struct user_frame user_frame_find(const struct source_frame *frames, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(frames[i].module, BACKWARD_MODULE) == 0)
+            return (struct user_frame){.index = i, .framework = "pytorch"};
     size_t first = skip_static_cuda(frames, count);
     struct user_frame found = {.index = first};
     bool has_python = frame_is_python(&frames[count - 1]);

@@ -89,6 +89,7 @@ static size_t fill_begin(struct begin_record *begin) {
     begin->direction = (int8_t)few(3);
     begin->handle_state = below(8) & 7;
     begin->follows_exec = below(2) & 1;
+    begin->has_nodes = below(2) & 1;
     begin->first = few(4);
     begin->second = below(2) ? few(4) : usually((uint64_t)now_ns - below(100000));
     return sizeof *begin;
@@ -144,6 +145,8 @@ static size_t fill(union any_record *record) {
     case RECORD_PHASE_END:
         record->bare.value += below(2) * PHASE_THREAD_SLOTS;
         return add_text(record, bytes);
+    case RECORD_NODES:
+        return fill_numbers(record, sizeof(struct nodes_record));
     case RECORD_SPAN:
         record->bare.value = (uint32_t)usually(API_COUNT - 1 - below(12));
         record->span.end_ns = soon_ns();

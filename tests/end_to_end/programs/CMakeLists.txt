@@ -52,3 +52,15 @@ foreach(version 10 11 12 _unversioned)
 endforeach()
 user_library(plugin_real plugin.c deps::cufft)
 user_library(other_interposer other_interposer.c)
+
+# These stand for frameworks, which come without line numbers.
+user_library(xla_cuda_plugin xla.c standin_cufft12)
+target_compile_options(user_xla_cuda_plugin PRIVATE -g0)
+foreach(abi shared intrusive other_base)
+  user_library(torch_${abi} autograd.c standin_cufft12)
+  target_compile_options(user_torch_${abi} PRIVATE -g0)
+  set_target_properties(user_torch_${abi} PROPERTIES OUTPUT_NAME libtorch_cuda
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/torch_${abi}")
+endforeach()
+target_compile_definitions(user_torch_intrusive PRIVATE INTRUSIVE)
+target_compile_definitions(user_torch_other_base PRIVATE INTRUSIVE OTHER_BASE)
