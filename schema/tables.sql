@@ -413,9 +413,10 @@ CREATE TABLE gpu_sample (
 CREATE TABLE saving (
     id INTEGER PRIMARY KEY,
     process_id INTEGER NOT NULL, -- -> process
-    -- On the host: 'planning' (and destroying), 'size query', 'reload', 'allocation', and 'loop' for
-    -- executions whose pointers advance by a constant step. On the GPU: 'fft', 'transfer', and 'glue'
-    -- for all work that only moves data on the device, next to a transform or not.
+    -- On the host: 'first plan', other 'planning' (and destroying), 'size query', 'reload',
+    -- 'allocation', and 'loop' for executions whose pointers advance by a constant step. On the GPU:
+    -- 'fft', 'transfer', and 'glue' for all work that only moves data on the device, next to a
+    -- transform or not.
     piece TEXT NOT NULL,
     stack_id INTEGER, -- -> stack of the call; for planning, loops and FFTs that of the planning call
     shape_id INTEGER, -- -> shape; NULL also for all that there was no room to tell apart

@@ -13,7 +13,8 @@ static const struct remedy remedies[] = {
 };
 
 static bool describe(struct blame *blame) {
-    if (blame->finding.cost_ns == 0)
+    double seen_ns = blame_sum(blame, "seen_ns");
+    if (seen_ns < 1)
         return false;
     double usual_ns = blame_lead(blame, "usual_ns");
     add_evidence(blame, "%s paid for cuFFT's start: the first plan took %s%s.", blame->site,
@@ -25,6 +26,9 @@ static bool describe(struct blame *blame) {
     if (compiles > 0)
         add_evidence(blame, "The driver's JIT cache was cold: %s took %s.",
                      COUNTED(compiles, "compile"), DURATION(blame_sum(blame, "cold_ns")));
+    if (blame_sum(blame, "cost_ns") < 0.8 * seen_ns)
+        add_evidence(blame, "Other work hid part of that, so the run would end only %s sooner.",
+                     DURATION(blame->finding.cost_ns));
     choose_remedy(blame, remedies,
                   compiles > 0 ? " Keep the JIT cache (CUDA_CACHE_PATH) between runs." : "");
     blame->finding.severity = SEVERITY_INFO;

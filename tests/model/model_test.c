@@ -226,6 +226,95 @@ static void glue_costs_what_the_host_does_not_hide(void **state) {
     assert_int_equal(assert_predicts(transposed, "fft-glue", 1 << 20)->count, 40000);
 }
 
+/* Meanwhile the first thread keeps the GPU busy for how.gpu_us, and then itself for how.host_us. */
+static void compile_on_another_thread(bool fixed) {
+    launch_kernel(how.gpu_us);
+    on_thread(1);
+    compute(10);
+    uint32_t key = plan_and_compile(1024, fixed ? 0 : 200000);
+    on_thread(0);
+    compute(100);
+    synchronise();
+    for (int64_t spent_us = 0; spent_us < how.host_us; spent_us += 1000) {
+        compute(1000);
+        launch_kernel(5);
+    }
+    join_thread(1);
+    execute(key, 0, 10);
+}
+
+static void a_warm_up_costs_what_other_work_does_not_hide(void **state) {
+    (void)state;
+    for (int cold = 1; cold >= 0; cold--)
+        for (int64_t hidden_us = 0; hidden_us <= 300000; hidden_us += 150000) {
+            starts_cold = cold;
+            how = (__typeof__(how)){.gpu_us = 5, .host_us = hidden_us};
+            assert_non_null(assert_predicts(compile_on_another_thread, "warm-up", ROOMY)->rule);
+            how = (__typeof__(how)){.gpu_us = 5 + hidden_us};
+            assert_non_null(assert_predicts(compile_on_another_thread, "warm-up", ROOMY)->rule);
+        }
+}
+
+static void compile_beside_silent_work(bool fixed) {
+    on_thread(1);
+    uint32_t key = plan_and_compile(1024, fixed ? 0 : 200000);
+    on_thread(0);
+    compute(10);
+    launch_kernel(5);
+    compute(how.host_us);
+    join_thread(1);
+    execute(key, 0, 10);
+}
+
+static void a_thread_that_wakes_long_after_a_plan_did_not_wait_for_it(void **state) {
+    (void)state;
+    how.host_us = 400000;
+    assert_true(assert_predicts(compile_beside_silent_work, "warm-up", ROOMY)->cost_ns < 1000000);
+}
+
+/* The second thread waits for the start that the first is making. */
+static void start_on_two_threads(bool fixed) {
+    on_thread(1);
+    plan(1024, fixed ? 100 : 200000);
+    on_thread(0);
+    compute(10);
+    plan(2048, fixed ? 200 : 200100);
+    join_thread(1);
+    for (int length = 1; length <= 100; length++)
+        plan(length, 100);
+}
+
+static void a_start_that_holds_up_two_threads_is_not_hidden(void **state) {
+    (void)state;
+    starts_cold = true;
+    const struct analysis *analysis = record_program(start_on_two_threads, true, ROOMY);
+    starts_cold = false;
+    assert_in_range(finding_of(analysis, "warm-up")->cost_ns, 90000000, 200000000);
+}
+
+static void late_frames(bool fixed) {
+    on_thread(1);
+    uint32_t key = plan(1024, 400);
+    for (int round = 0; round < 1000; round++) {
+        execute(key, 0, !fixed && round % 50 == 25 ? 5000 : 100);
+        synchronise();
+    }
+    on_thread(0);
+    compute(how.host_us);
+    join_thread(1);
+}
+
+/* The limit that docs/rules.md states. */
+static void spikes_cost_their_delay_even_if_the_run_does_not_wait(void **state) {
+    (void)state;
+    how.host_us = 0;
+    int64_t delay_ns = assert_predicts(late_frames, "latency-spike", ROOMY)->cost_ns;
+    how.host_us = 500000;
+    assert_int_equal(time_program(late_frames, false), time_program(late_frames, true));
+    assert_int_equal(finding_of(record_program(late_frames, true, ROOMY), "latency-spike")->cost_ns,
+                     delay_ns);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_mix_of_host_and_gpu_is_priced_right),
@@ -238,6 +327,10 @@ int main(void) {
         cmocka_unit_test(a_hidden_wait_costs_the_host_work_that_it_holds_up),
         cmocka_unit_test(glue_costs_what_the_host_does_not_hide),
         cmocka_unit_test(without_gpu_times_the_saving_is_a_range),
+        cmocka_unit_test(spikes_cost_their_delay_even_if_the_run_does_not_wait),
+        cmocka_unit_test(a_warm_up_costs_what_other_work_does_not_hide),
+        cmocka_unit_test(a_thread_that_wakes_long_after_a_plan_did_not_wait_for_it),
+        cmocka_unit_test(a_start_that_holds_up_two_threads_is_not_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

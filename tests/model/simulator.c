@@ -36,6 +36,8 @@ static struct {
     bool may_wait;
 } machine;
 
+bool starts_cold;
+
 #define NOW machine.now_ns[machine.thread]
 
 static struct item *add(int thread, int64_t time_ns) {
@@ -82,11 +84,25 @@ static void wait_and_take(enum api api, uint32_t key, int64_t time_us) {
     end();
 }
 
+static struct shape_record shape_of(int length) {
+    return (struct shape_record){RECORD(SHAPE, struct shape_record, 0, 0),
+                                 {1, TRANSFORM_C2C, PRECISION_FP32, .sizes = {length}, .batch = 1}};
+}
+
 uint32_t plan(int length, int64_t time_us) {
-    add(machine.thread, NOW)->shape =
-        (struct shape_record){RECORD(SHAPE, struct shape_record, 0, 0),
-                              {1, TRANSFORM_C2C, PRECISION_FP32, .sizes = {length}, .batch = 1}};
+    add(machine.thread, NOW)->shape = shape_of(length);
     wait_and_take(API_cufftPlan1d, ++machine.plans, time_us);
+    return machine.plans;
+}
+
+uint32_t plan_and_compile(int length, int64_t compile_us) {
+    add(machine.thread, NOW)->shape = shape_of(length);
+    begin(API_cufftPlan1d, ++machine.plans, 0);
+    begin(API_cuModuleLoadData, 0, 0);
+    compute(compile_us + 10);
+    end();
+    NOW = most(NOW, machine.gpu_free_ns) + INT64_C(90) * US;
+    end();
     return machine.plans;
 }
 
@@ -135,7 +151,8 @@ void execute(uint32_t key, uint64_t input, int64_t gpu_us) {
 int64_t time_program(void (*program)(bool fixed), bool fixed) {
     memset(&machine, 0, sizeof machine);
     NOW = US;
-    destroy(plan(16, 100), 100);
+    if (!starts_cold)
+        destroy(plan(16, 100), 100);
     program(fixed);
     synchronise();
     return NOW;

@@ -13,6 +13,9 @@ void compute(int64_t time_us);
 uint32_t plan(int length, int64_t time_us);
 void destroy(uint32_t key, int64_t time_us);
 
+/* It compiles before it waits, and takes 100 us besides. */
+uint32_t plan_and_compile(int length, int64_t compile_us);
+
 /* A launch waits for room once a thousand kernels are queued. */
 void execute(uint32_t key, uint64_t input, int64_t gpu_us);
 void launch_kernel(int64_t gpu_us);
@@ -21,6 +24,9 @@ void synchronise(void);
 
 /* Asks for a host function after the work so far. If it `waits`, it sleeps until that has run. */
 void call_back(bool waits);
+
+/* Unless this is set, the process has made its first plan before the program begins. */
+extern bool starts_cold;
 
 /* Runs `program(fixed)`, and returns its nanoseconds. */
 int64_t time_program(void (*program)(bool fixed), bool fixed);

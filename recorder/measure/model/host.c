@@ -20,11 +20,16 @@ static struct effect removed_in(enum scenario scenario, bool waits, enum piece p
 
 static struct effect effect_of(const struct model *model, const struct call *call) {
     enum role role = call->role;
-    if ((role_is_planning(role) || role == ROLE_DESTROY) && model->has_planned)
+    if ((role_is_planning(role) || role == ROLE_DESTROY) && model->planned_ns)
+        return (struct effect){
+            role == ROLE_CREATE ? WAITS_FOR_NOTHING : WAITS_FOR_ALL_WORK,
+            IN(NO_PLANNING) | IN(NO_PLANNING_WORK) |
+                (call->time.start_ns < model->planned_ns ? IN(NO_FIRST_PLAN) : 0),
+            IN(NO_PLANNING) | IN(NO_PLANNING_WAIT), PIECE_PLANNING};
+    if (role == ROLE_PLAN || role == ROLE_CREATE)
         return (struct effect){role == ROLE_CREATE ? WAITS_FOR_NOTHING : WAITS_FOR_ALL_WORK,
-                               IN(NO_PLANNING) | IN(NO_PLANNING_WORK),
-                               IN(NO_PLANNING) | IN(NO_PLANNING_WAIT), PIECE_PLANNING};
-    if (call_is_size_query(call) && model->has_planned)
+                               IN(NO_FIRST_PLAN), .piece = PIECE_FIRST_PLAN};
+    if (call_is_size_query(call) && model->planned_ns)
         return removed_in(NO_SIZE_QUERIES, true, PIECE_SIZE_QUERY);
     if ((role == ROLE_LOAD && call->is_reload) || role == ROLE_UNLOAD)
         return removed_in(NO_RELOADS, true, role == ROLE_LOAD ? PIECE_RELOAD : PIECE_COUNT);
@@ -32,7 +37,7 @@ static struct effect effect_of(const struct model *model, const struct call *cal
         return removed_in(NO_ALLOCATIONS, role == ROLE_FREE,
                           role == ROLE_ALLOC ? PIECE_ALLOCATION : PIECE_COUNT);
     bool drains = call->api == API_cuCtxSynchronize || call->api == API_cuMemFreeHost ||
-                  role == ROLE_PLAN || role == ROLE_LOAD || call_is_size_query(call);
+                  role == ROLE_LOAD || call_is_size_query(call);
     return (struct effect){drains              ? WAITS_FOR_ALL_WORK
                            : role == ROLE_SYNC ? WAITS_FOR_OWN_WORK
                                                : WAITS_FOR_NOTHING,
@@ -74,11 +79,11 @@ static void claim(struct model *model, const struct host *host, const struct cal
     /* cufftCreate comes before the stack that its plan will go by. */
     if (piece == PIECE_COUNT || call->role == ROLE_CREATE)
         return;
-    savings_claim(
-        &model->savings, model->process,
-        (struct claim){
-            piece, piece == PIECE_PLANNING && call->plan ? call->plan->stack_id : call->stack_id,
-            call->shape_id, time_ns, all_ns - time_ns, call->begin.may_wait ? 0 : time_ns});
+    bool is_of_plan = call->plan && (piece == PIECE_PLANNING || piece == PIECE_FIRST_PLAN);
+    savings_claim(&model->savings, model->process,
+                  (struct claim){piece, is_of_plan ? call->plan->stack_id : call->stack_id,
+                                 call->shape_id, time_ns, all_ns - time_ns,
+                                 call->begin.may_wait ? 0 : time_ns});
 }
 
 /* An execution whose input lies as far past the last one's as that did past the one before. */
@@ -135,7 +140,10 @@ void model_end_call(struct measures *measures, const struct event *event) {
         replay(host, call, effect, awaited_by(model, host, call, effect));
     claim(model, host, call, effect.piece);
     host->in_call = false;
-    model->has_planned |= call->role == ROLE_PLAN || call_is_size_query(call);
+    if (!model->planned_ns && (call->role == ROLE_PLAN || call_is_size_query(call)))
+        model->planned_ns = most(1, call->time.end_ns);
+    if (call->role == ROLE_PLAN && length_ns(call->time) - call->gpu_busy_ns >= SLOW_PLAN_NS)
+        model->slow_plan_ns = call->time.end_ns;
     if (call->role == ROLE_SYNC && !host->is_worker)
         model->helper_woke_ns = call->time.end_ns;
     model_move_on(model, call->time.end_ns);

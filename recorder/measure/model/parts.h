@@ -5,6 +5,7 @@
 #include "recorder/measure/model/savings.h"
 
 enum { MOST_HOSTS = 64, MOST_RUNNING = 32, STREAM_SLOTS = 64, DEVICE_SLOTS = 8, DEEP_QUEUE = 256 };
+enum { SLOW_PLAN_NS = 10000000 };
 enum engine { ENGINE_COMPUTE, ENGINE_TO_DEVICE, ENGINE_TO_HOST, ENGINE_COUNT };
 
 /* A thread's lead from some time on, for the work that it launched then. */
@@ -53,13 +54,14 @@ struct model {
     struct savings savings;
     int64_t settled_ns;
     uint64_t events;
-    bool has_planned;
+    int64_t planned_ns; /* when the first plan or size query ended, or 0 */
 
     struct host *hosts[MOST_HOSTS];
     size_t host_count;
     struct host *latest;
     int64_t newest_host_ns;
     struct moment forgotten; /* the ends of threads that made way for others */
+    int64_t slow_plan_ns;    /* when a plan last ended that was slow by its own work */
     int64_t helper_woke_ns;  /* when a thread that is no worker last ended a wait */
 
     struct running_work running[MOST_RUNNING];

@@ -26,6 +26,7 @@ static const struct {
     {NO_PLANNING, PIECE_PLANNING, COLUMN(saved_ns), true, false},
     {NO_PLANNING_WORK, PIECE_PLANNING, COLUMN(work_saved_ns), true, false},
     {NO_PLANNING_WAIT, PIECE_PLANNING, COLUMN(wait_saved_ns), false, true},
+    {NO_FIRST_PLAN, PIECE_FIRST_PLAN, COLUMN(saved_ns), true, false},
     {NO_SIZE_QUERIES, PIECE_SIZE_QUERY, COLUMN(saved_ns), true, true},
     {NO_RELOADS, PIECE_RELOAD, COLUMN(saved_ns), true, true},
     {NO_ALLOCATIONS, PIECE_ALLOCATION, COLUMN(saved_ns), true, true},
@@ -39,8 +40,9 @@ static const struct {
 
 static struct share *share_of(struct savings *savings, struct process *process,
                               const struct claim *claim) {
-    static const char *const names[PIECE_COUNT] = {"planning", "size query", "reload", "allocation",
-                                                   "loop",     "fft",        "glue",   "transfer"};
+    static const char *const names[PIECE_COUNT] = {"planning", "first plan", "size query",
+                                                   "reload",   "allocation", "loop",
+                                                   "fft",      "glue",       "transfer"};
     int64_t key[] = {claim->piece, claim->stack_id, claim->shape_id};
     struct share *share = map_find(&savings->shares, key, sizeof key);
     bool has_room = recording_has_room_for_kinds(process->recording);

@@ -8,6 +8,7 @@ enum scenario {
     NO_PLANNING,      /* no plan is made or destroyed, but the first */
     NO_PLANNING_WORK, /* those calls only wait for the GPU, as under the plan cache */
     NO_PLANNING_WAIT, /* they do all but that */
+    NO_FIRST_PLAN,    /* it only waits for the GPU, as do the plans that began before it ended */
     NO_SIZE_QUERIES,
     NO_RELOADS,     /* by the program itself, and no unloads */
     NO_ALLOCATIONS, /* by cuMemAlloc, and no cuMemFree */

@@ -87,6 +87,14 @@ static bool was_dormant(const struct model *model, const struct host *host, int6
             model->events - host->last_event >= EVENTS_MISSED_EACH * model->host_count);
 }
 
+/* One slow plan on another thread is few events. The thread has waited for that one if it woke soon
+ * after the others' work ended at `end_ns`. */
+static bool awaited_plan(const struct model *model, const struct host *host, int64_t end_ns,
+                         int64_t time_ns) {
+    return model->slow_plan_ns - host->last_ns >= DORMANT_NS &&
+           end_ns - host->last_ns >= 3 * (time_ns - end_ns);
+}
+
 /* Its own work ran out while it was silent, and it woke soon after. Where a callback or a helper
  * thread can have woken it, it is enough that the GPU kept it waiting until then, or for long. One
  * that has just asked for a callback, and stays silent until the GPU is idle, has waited for it. */
@@ -108,7 +116,8 @@ static void end_silence(struct model *model, struct host *host, int64_t time_ns)
     bool others_ran = false;
     for (size_t i = 0; i < model->host_count; i++)
         others_ran |= model->hosts[i]->is_worker && model->hosts[i]->last_ns > host->last_ns;
-    if (others_ran && was_dormant(model, host, time_ns - host->last_ns))
+    if (others_ran && (was_dormant(model, host, time_ns - host->last_ns) ||
+                       awaited_plan(model, host, end.recorded_ns, time_ns)))
         moment_join(&woke, &end);
     else if (awaited_gpu(model, host, time_ns))
         moment_join(&woke, &model->done);
