@@ -41,8 +41,15 @@ CUptiResult activity_switch_work(bool on) {
     return CUPTI_SUCCESS;
 }
 
+/* These two act for all subscribers. */
 static void set_attribute(CUpti_ActivityAttribute attribute, uint8_t value) {
-    cupti.cuptiActivitySetAttribute(attribute, &(size_t){sizeof value}, &value);
+    if (!cupti.is_shared)
+        cupti.cuptiActivitySetAttribute(attribute, &(size_t){sizeof value}, &value);
+}
+
+static void choose_thread_ids(CUpti_ActivityThreadIdType type) {
+    if (!cupti.is_shared)
+        cupti.cuptiSetThreadIdType(type);
 }
 
 /* One buffer for all threads costs a launch no more than one each, and takes less memory. CUPTI
@@ -54,7 +61,7 @@ void activity_choose_buffers(void) {
 }
 
 CUptiResult activity_start(bool with_jit) {
-    cupti.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
+    choose_thread_ids(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
     CUptiResult result = activity_switch_work(true);
     if (with_jit)
         switch_jit(true);
@@ -72,7 +79,7 @@ void activity_pause(void) {
 void activity_stop(void) {
     set_attribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, false);
     activity_pause();
-    cupti.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_DEFAULT);
+    choose_thread_ids(CUPTI_ACTIVITY_THREAD_ID_TYPE_DEFAULT);
 }
 
 void activity_watch_page_faults(void) {

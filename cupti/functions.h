@@ -33,6 +33,7 @@ struct cupti {
 #undef FUNCTION
     cupti_api_switch *cuptiActivityEnableDriverApi;
     cupti_api_switch *cuptiActivityEnableRuntimeApi;
+    bool is_shared; /* with another subscriber: see sharing.h */
     uint32_t version;
     struct library library;
 };

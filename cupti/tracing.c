@@ -7,6 +7,7 @@
 #include "cupti/decode.h"
 #include "cupti/functions.h"
 #include "cupti/sampling.h"
+#include "cupti/sharing.h"
 #include "platform/clock.h"
 #include "platform/last_error.h"
 #include "platform/own_stack.h"
@@ -37,8 +38,12 @@ static bool takes_jit;
 static bool is_left_to_us;
 static atomic_bool has_earlier_graphs;
 static atomic_bool has_asked_for_page_faults;
-static _Atomic int64_t paused_ns; /* 0 during a recording */
-static bool is_delivered;         /* all that came before the pause */
+static _Atomic int64_t paused_ns;      /* 0 during a recording */
+static bool is_delivered;              /* all that came before the pause */
+static const void *_Atomic invitation; /* cuptiSubscribe_v2 of a profiler that allows others */
+static bool awaits_invitation;         /* tracing has stopped, and the recorder has not been told */
+static bool has_gpu_ring;
+static bool is_flushing;
 static struct semaphore flush_wanted;
 static atomic_bool is_last_flush_wanted;
 static atomic_bool must_let_go; /* after that flush */
@@ -85,8 +90,15 @@ static void flush(bool forced) {
         return;
     int64_t now_ns = clock_now_ns();
     decode_compare_clocks();
-    cupti.cuptiActivityFlushAll(forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
-    decode_mark_delivered(forced ? now_ns : buffers_delivered_until(now_ns), forced);
+    /* A flush acts for all subscribers. Force would cut their unfinished records short, and a
+     * profiler that is taking over may hold a lock that its own buffer callback needs. */
+    if (!cupti.is_shared || state != TAKEN_BY_PROGRAM)
+        cupti.cuptiActivityFlushAll(forced && !cupti.is_shared ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED
+                                                               : 0);
+    int64_t until_ns = buffers_delivered_until(now_ns);
+    if (forced && cupti.is_shared && until_ns < now_ns)
+        spool_count_loss(LOSS_GPU_UNFINISHED, 1);
+    decode_mark_delivered(forced ? now_ns : until_ns, forced && !awaits_invitation);
 }
 
 /* CUPTI keeps a buffer until all the work in it has ended, so no call needs to wait for the GPU. */
@@ -101,7 +113,8 @@ static void complete_pause_if_due(void) {
 
 static void *flush_regularly(void *unused) {
     (void)unused;
-    for (int64_t pause_ns = is_light ? 0 : FLUSH_PERIOD_NS; state == ON;) {
+    int64_t pause_ns = is_light ? 0 : FLUSH_PERIOD_NS;
+    for (bool goes_on = true; goes_on;) {
         /* A process whose main thread has left ends with its last thread, which must not be this.
          */
         semaphore_wait(&flush_wanted, pause_ns);
@@ -124,6 +137,7 @@ static void *flush_regularly(void *unused) {
         }
         if (is_last)
             state = OVER;
+        goes_on = is_flushing = state == ON;
         lock_release(&lock);
         buffers_top_up();
     }
@@ -188,7 +202,9 @@ static CUptiResult begin_tracing(void) {
     CUptiResult result = cupti.cuptiSubscribe(&subscriber, finalise_on_exit, NULL);
     if (result != CUPTI_SUCCESS)
         return result;
-    decode_into(spool_claim_gpu_ring());
+    if (!has_gpu_ring)
+        decode_into(spool_claim_gpu_ring());
+    has_gpu_ring = true;
     decode_compare_clocks();
     if (is_light)
         windows_start();
@@ -245,21 +261,27 @@ static bool load_cupti(struct ring *ring) {
 }
 
 static void start_flushing(void) {
-    semaphore_create(&flush_wanted);
+    if (!is_flushing)
+        semaphore_create(&flush_wanted);
     state = ON;
     struct thread_handle flusher;
-    if (thread_start(&flusher, "fftscope-flush", flush_regularly, NULL))
+    if (!is_flushing && thread_start(&flusher, "fftscope-flush", flush_regularly, NULL)) {
         thread_detach(flusher);
+        is_flushing = true;
+    }
     if (atexit(flush_at_exit) != 0)
         spool_count_loss(LOSS_GPU_UNFINISHED, 1);
 }
 
 static void start_locked(struct ring *ring) {
     bool resumes = state == ON;
+    if (state == IDLE && invitation && !reason_to_stay_off() &&
+        !sharing_bind(invitation, driver_version(driver)))
+        state = TAKEN_BY_PROGRAM;
     const char *reason = reason_to_stay_off();
     if (reason)
         spool_write_setting(ring, SETTING_GPU_NOTE, "%s", reason);
-    if (reason || (!resumes && !load_cupti(ring)))
+    if (reason || (!resumes && !invitation && !load_cupti(ring)))
         return;
     char path[PATH_BYTES];
     library_path(&cupti.library, path);
@@ -285,6 +307,8 @@ static void start_locked(struct ring *ring) {
     }
     is_delivered = false;
     spool_write_gpu_source(ring, is_light ? GPU_SOURCE_CUPTI_SAMPLES : GPU_SOURCE_CUPTI);
+    if (cupti.is_shared)
+        spool_write_setting(ring, "cupti_shared", "on");
     if (takes_jit)
         spool_write_setting(ring, SETTING_JIT_RECORDS, "on");
     if (!resumes)
@@ -339,26 +363,66 @@ static void finalise(void) {
     finalising = false;
 }
 
-void gpu_tracing_hand_over(struct ring *ring, const void *their_function) {
-    if ((state != IDLE && state != ON) || !lock_take_within(&lock, PATIENCE_NS))
-        return;
-    if (atomic_exchange(&state, TAKEN_BY_PROGRAM) == ON) {
+/* Has our own thread flush, and waits a short while at most. */
+static void await_delivery(void) {
+    int64_t asked_ns = clock_now_ns();
+    semaphore_post(&flush_wanted);
+    while (buffers_delivered_until(asked_ns) < asked_ns &&
+           clock_now_ns() < asked_ns + HASTY_PATIENCE_NS)
+        clock_sleep(100 * MICROSECOND);
+}
+
+static void tell_of_hand_over(struct ring *ring) {
+    spool_write_gpu_source(ring, GPU_SOURCE_HANDED_OVER);
+    spool_write_setting(ring, SETTING_GPU_NOTE,
+                        "the program's own profiler took CUPTI. Run without it to get them all");
+}
+
+bool gpu_tracing_is_invited(void) {
+    return invitation != NULL;
+}
+
+bool gpu_tracing_hand_over(struct ring *ring, const void *their_function, bool allows_others) {
+    if ((state != IDLE && state != ON) || (allows_others && invitation == their_function))
+        return false;
+    if (state == ON && invitation)
+        await_delivery();
+    if (!lock_take_within(&lock, PATIENCE_NS))
+        return false;
+    enum state before = atomic_exchange(&state, TAKEN_BY_PROGRAM);
+    bool may_share = allows_others && !invitation && (before == IDLE || before == ON);
+    if (before == ON) {
+        awaits_invitation = may_share && !paused_ns;
         activity_stop();
         flush(true);
         /* Another copy of libcupti can attach to the driver only when this one has let go. */
-        if (!library_holds(&cupti.library, their_function))
+        if (!cupti.is_shared && !library_holds(&cupti.library, their_function))
             finalise();
         if (subscriber)
             cupti.cuptiUnsubscribe(subscriber);
-        if (paused_ns) {
+        if (paused_ns)
             spool_mark_exit();
-        } else {
-            spool_write_gpu_source(ring, GPU_SOURCE_HANDED_OVER);
-            spool_write_setting(
-                ring, SETTING_GPU_NOTE,
-                "the program's own profiler took CUPTI. Run without it to get them all");
-        }
+        else if (!awaits_invitation)
+            tell_of_hand_over(ring);
     }
+    lock_release(&lock);
+    return may_share;
+}
+
+void gpu_tracing_share(struct ring *ring, const void *their_function, bool has_subscribed) {
+    lock_take(&lock);
+    if (has_subscribed && state == TAKEN_BY_PROGRAM) {
+        invitation = their_function;
+        state = IDLE;
+        if (awaits_invitation && !paused_ns)
+            start_locked(ring);
+    }
+    if (awaits_invitation && state != ON) {
+        state = TAKEN_BY_PROGRAM;
+        decode_mark_delivered(clock_now_ns(), true);
+        tell_of_hand_over(ring);
+    }
+    awaits_invitation = false;
     lock_release(&lock);
 }
 
@@ -366,4 +430,6 @@ void gpu_tracing_after_fork(void) {
     lock_reset(&lock);
     if (state == ON || state == OVER)
         state = USED_BY_PARENT;
+    else if (state == IDLE && invitation)
+        state = TAKEN_BY_PROGRAM;
 }

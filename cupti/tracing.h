@@ -1,5 +1,5 @@
 /* The GPU's side of a recording: starts CUPTI, has it deliver its records, and gives it up when
- * another profiler wants it. CUPTI serves one client, and the program's own always comes first.
+ * another profiler wants it. The program's own always comes first, and may let us stay.
  *
  * A `ring` is the calling thread's. What became of GPU tracing is told through it. */
 #pragma once
@@ -44,7 +44,14 @@ void gpu_tracing_abandon(void);
 void gpu_tracing_watch_page_faults(void);
 
 /* The program is about to call `their_function` of CUPTI. Tracing ends, or never starts; it is not
- * taken up again, since reattaching CUPTI has crashed programs that use graphs. */
-void gpu_tracing_hand_over(struct ring *ring, const void *their_function);
+ * taken up again, since reattaching CUPTI has crashed programs that use graphs. The exception is a
+ * subscription that `allows_others`: if this returns true, call gpu_tracing_share after theirs. */
+bool gpu_tracing_hand_over(struct ring *ring, const void *their_function, bool allows_others);
+
+/* Tracing goes on as a second subscriber, if CUPTI and the driver can serve one. */
+void gpu_tracing_share(struct ring *ring, const void *their_function, bool has_subscribed);
+
+/* Whether such a subscription has been made. */
+bool gpu_tracing_is_invited(void);
 
 void gpu_tracing_after_fork(void);

@@ -1,5 +1,6 @@
 #include "interposer/calls/driver_call.h"
 
+#include "cupti/sharing.h"
 #include "cupti/tracing.h"
 #include "interposer/cache/cache.h"
 #include "interposer/cache/streams.h"
@@ -48,13 +49,48 @@ static int pass_on_launch(struct traced_thread *thread, const struct driver_requ
     return status;
 }
 
-static void hand_over_cupti(void *their_function) {
+struct hand_over {
+    const void *their_function;
+    bool may_share;
+    int status;
+};
+
+static void hand_over_cupti(void *argument) {
+    struct hand_over *hand_over = argument;
     struct traced_thread *thread = this_traced_thread;
     thread->in_tool = true;
     if (gpu_tracing_is_on())
         call_join(thread);
-    gpu_tracing_hand_over(thread->ring, their_function);
+    hand_over->may_share =
+        gpu_tracing_hand_over(thread->ring, hand_over->their_function, hand_over->may_share);
     thread->in_tool = false;
+}
+
+static void share_cupti(void *argument) {
+    const struct hand_over *hand_over = argument;
+    struct traced_thread *thread = this_traced_thread;
+    thread->in_tool = true;
+    gpu_tracing_share(thread->ring, hand_over->their_function, hand_over->status == CUPTI_SUCCESS);
+    thread->in_tool = false;
+}
+
+/* A profiler that shares CUPTI may finalise it from a callback, inside a call of the driver. */
+static int profiler_call(const struct traced_thread *thread, const struct driver_request *request) {
+    enum api api = request->entry->api;
+    bool is_invited = gpu_tracing_is_invited();
+    if (!thread || thread->in_tool ||
+        (thread->in_driver && !(is_invited && api == API_cuptiFinalize)) ||
+        (api == API_cuptiActivitySetAttribute_v2 &&
+         !(is_invited && sharing_hinders_attribute((uint32_t)request->words[1]))))
+        return pass_on(request);
+    struct hand_over hand_over = {
+        request->function, .may_share = api == API_cuptiSubscribe_v2 &&
+                                        sharing_is_allowed_by((const void *)request->words[3])};
+    own_stack_run(hand_over_cupti, &hand_over);
+    hand_over.status = pass_on(request);
+    if (hand_over.may_share)
+        own_stack_run(share_cupti, &hand_over);
+    return hand_over.status;
 }
 
 static void watch_page_faults(void *unused) {
@@ -68,8 +104,8 @@ static int unrecorded_call(const struct entry *entry, const word *words) {
     void *function = route_resolve(thread ? &thread->routes : NULL, entry).function;
     const struct driver_request request = {entry, function, words};
     bool seen = thread && !thread->in_tool && !thread->in_driver;
-    if (seen && form == FORM_PROFILER)
-        own_stack_run(hand_over_cupti, function);
+    if (form == FORM_PROFILER)
+        return profiler_call(thread, &request);
     if (seen && form == FORM_LAUNCH) {
         note_launch(thread);
         thread->has_cufft_copied |= entry->api == API_cuMemcpyHtoD && thread->in_cufft;
@@ -252,8 +288,8 @@ static int pass_outside_window(struct traced_thread *thread, const struct entry 
     const struct api_entry *api = &api_entries[entry->api];
     void *function = route_resolve(&thread->routes, entry).function;
     bool seen = !thread->in_tool && !thread->in_driver;
-    if (seen && api->form == FORM_PROFILER)
-        own_stack_run(hand_over_cupti, function);
+    if (api->form == FORM_PROFILER)
+        return profiler_call(thread, &(const struct driver_request){entry, function, words});
     if (sanitize_is_on && entry->api == API_cuStreamDestroy)
         streams_note_destroyed((CUstream)words[0]);
     int status = pass_on(&(const struct driver_request){entry, function, words});

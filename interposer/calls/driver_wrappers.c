@@ -15,7 +15,6 @@
 #define V2_PTDS(SYMBOL, name) V2(SYMBOL, name) SYMBOL(name, name##_v2_ptds)
 #define V2_V3_V4(SYMBOL, name) V2(SYMBOL, name) SYMBOL(name, name##_v3) SYMBOL(name, name##_v4)
 #define CUPTI(SYMBOL, name) SYMBOL##_IN_ANY_VERSION(name, name)
-#define CUPTI_V2(SYMBOL, name) CUPTI(SYMBOL, name) SYMBOL##_IN_ANY_VERSION(name, name##_v2)
 
 #define CALL(entry) driver_call(entry, WORD_ARRAY)
 

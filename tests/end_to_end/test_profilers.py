@@ -78,6 +78,73 @@ class Cupti(Case):
         self.assertTrue(self.folder.joinpath(used).samefile(cupti), used)
 
 
+class SeveralSubscribers(Case):
+    """Each `run` is 10 kernels. The program fails if CUPTI refuses it anything."""
+
+    OFFERED = {"STANDIN_CUPTI_VERSION": 130400, "STANDIN_DRIVER_CUDA": 13030}
+    PROFILE = "run share trace run stop run"
+
+    def check(self, steps, source, kernels, theirs=1, **keywords):
+        trace = self.record(PROGRAMS / "second_subscriber", STANDINS / "libcupti.so.13",
+                            *steps.split(), **{**self.OFFERED, **keywords})
+        self.assertEqual(trace.run.stdout, theirs * "kernels=10\n")
+        self.assertEqual(trace.value("SELECT gpu_source FROM processes"), source)
+        if kernels is not None:
+            self.assertEqual(trace.count("gpu_work JOIN calls ON calls.id = call_id"), kernels)
+        return trace
+
+    def test_both_get_their_kernels(self):
+        trace = self.check(self.PROFILE, "cupti", 30)
+        self.assertEqual(trace.rows("SELECT gpu_until_ns, gpu_note FROM processes"), [(None, None)])
+        self.assertEqual(trace.count("environment WHERE key = 'cupti_shared'"), 1)
+        self.assertEqual(trace.count("losses"), 0)
+
+    def test_a_profiler_that_came_first_is_joined(self):
+        self.check("share trace run stop run", "cupti", 20)
+
+    def test_a_profiler_may_come_again(self):
+        self.check(f"{self.PROFILE} share trace run stop", "cupti", 40, theirs=2)
+
+    def test_the_profilers_copy_of_cupti_is_joined(self):
+        ours = shutil.copy(STANDINS / "libcupti.so.13", self.folder)
+        self.check(self.PROFILE, "cupti", 30, FFTSCOPE_CUPTI=ours)
+
+    def test_samples_go_on(self):
+        self.check(self.PROFILE, "cupti", None, options=["--light", "--cupti", "on"])
+
+    def test_off_stays_off(self):
+        self.check("share trace run stop", "none", 0, options=["--cupti", "off"])
+
+    def test_where_it_is_not_offered_cupti_is_handed_over(self):
+        for name, value in (("CUPTI_VERSION", 130300), ("DRIVER_CUDA", 13020), ("SUBSCRIBERS", 1)):
+            with self.subTest(name):
+                control = {f"STANDIN_{name}": value}
+                trace = self.check(self.PROFILE, "handed over", 10, **control)
+                self.assertIn("own profiler took", trace.notes()["handed-over"])
+                trace = self.check("share trace run stop", "none", 0, **control)
+                self.assertIn("profiler", trace.notes()["no-gpu-times"])
+
+    def test_a_profiler_that_does_not_share_takes_over(self):
+        for how in "run old", "run alone", "graphs run share", "run share graphs":
+            with self.subTest(how):
+                self.check(f"{how} trace run stop run", "handed over", 10)
+
+    def test_it_takes_over_from_a_second_subscriber_too(self):
+        for how in "old", "alone", "finalize old":
+            with self.subTest(how):
+                self.check(f"{self.PROFILE} {how} trace run stop", "handed over", 30, theirs=2)
+
+    def test_a_refused_subscription_is_no_invitation(self):
+        trace = self.record(PROGRAMS / "second_subscriber", STANDINS / "libcupti.so.13", "run",
+                            "share", status=1, STANDIN_SUBSCRIBERS=0, **self.OFFERED)
+        self.assertEqual(trace.value("SELECT gpu_source FROM processes"), "handed over")
+
+    def test_leaving_does_not_cut_the_profilers_records_short(self):
+        trace = self.check("share trace queue ids stop", "handed over", None,
+                           STANDIN_KERNEL_NS=100_000_000)
+        self.assertEqual(trace.count("losses"), 1)
+
+
 class Nvtx(Case):
     def events(self, script):
         """(event, category, text) for all but the marks that keep the clock."""

@@ -2,6 +2,7 @@
 
 import csv
 import glob
+import os
 import shutil
 
 import harness
@@ -107,6 +108,55 @@ class FrameworkProfilers(harness.GpuCase):
 
     def test_jax_profiler(self):
         self.check_hand_over("jax_profiler.py")
+
+
+class SeveralSubscribers(harness.GpuCase):
+    """FFTSCOPE_TEST_CUPTI names the libcupti that both tools use."""
+
+    CUPTI = os.environ.get("FFTSCOPE_TEST_CUPTI", "libcupti.so.13")
+
+    def setUp(self):
+        super().setUp()
+        self.command = [*program("second_subscriber"), self.CUPTI]
+        run = self.execute(*self.command, "versions", status=None)
+        if run.returncode:
+            self.skipTest(f"{self.CUPTI} fails even without fftscope, with {run.returncode}")
+        versions = run.stdout
+        self.measured(versions.strip())
+        self.cupti, self.driver = figure("cupti", versions), figure("driver", versions)
+
+    def beside(self, how):
+        """Of 30 kernels, the program's profiler must see the middle 10, as it does alone."""
+        if how != "old" and self.cupti < 130200:
+            self.skipTest(f"CUPTI {self.cupti:.0f} has no functions for each subscriber")
+        command = [*self.command, "run", how, "trace", "run", "stop", "run"]
+        bare = self.execute(*command, status=None)
+        if bare.stdout != "kernels=10\n":
+            self.skipTest(f"even without fftscope: {bare.stdout}{bare.stderr}".strip())
+        trace = self.record(*command, FFTSCOPE_CUPTI=self.CUPTI)
+        self.assertEqual(trace.run.stdout, bare.stdout)
+        return (trace.value("SELECT gpu_source FROM processes"),
+                trace.count("gpu_work JOIN calls ON calls.id = call_id WHERE role = 'exec'"))
+
+    def is_offered(self):
+        return self.cupti >= 130400 and self.driver >= 13030
+
+    def test_both_get_their_kernels(self):
+        if not self.is_offered():
+            self.skipTest(f"CUPTI {self.cupti:.0f} with a driver for CUDA {self.driver:.0f}; "
+                          "sharing needs 130400 and 13030")
+        self.assertEqual(self.beside("share"), ("cupti", 30))
+
+    def test_where_it_is_not_offered_cupti_is_handed_over(self):
+        if self.is_offered():
+            self.skipTest("it is offered")
+        self.assertEqual(self.beside("share"), ("handed over", 10))
+
+    def test_a_profiler_that_wants_to_be_alone_takes_over(self):
+        self.assertEqual(self.beside("alone"), ("handed over", 10))
+
+    def test_a_profiler_with_the_older_api_takes_over(self):
+        self.assertEqual(self.beside("old"), ("handed over", 10))
 
 
 if __name__ == "__main__":

@@ -56,6 +56,9 @@
     X(NEXT_EXEC_STATUS, 0)    /* the next execution fails with this cufftResult */ \
     X(NEXT_SYNC_STATUS, 0)    /* a context's next synchronise fails with this CUresult */ \
     X(CUPTI_STATUS, 0)        /* subscribing and enabling activity fail with this CUptiResult */ \
+    X(CUPTI_VERSION, 0)       /* what cuptiGetVersion says, if not that of the headers */ \
+    X(DRIVER_CUDA, 0)         /* what cuDriverGetVersion says, if not the usual */ \
+    X(SUBSCRIBERS, 3)         /* the most that cuptiSubscribe_v2 accepts at once */ \
     X(NEXT_CUPTI_DROPS, 0)    /* CUPTI drops, and counts, this many of its next records */ \
     X(LOADS, 0)               /* to read: the modules and libraries loaded so far */ \
     X(UNLOADS, 0)             /* to read: those unloaded */ \

@@ -17,4 +17,5 @@ endforeach()
 target_sources(spikes PRIVATE spike_causes.c)
 
 example_program(fftw_interface workload_support deps::cufftw)
+example_program(second_subscriber workload_support deps::cufft)
 example_program(dlopen_cufft workload_support)

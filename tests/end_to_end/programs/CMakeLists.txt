@@ -46,6 +46,8 @@ user_program(every_call every_call.c standin_cufft12)
 user_program(two_callers two_callers.c standin_cufft12)
 user_program(module_loads "module_loads.c;${standins}/linux/system.c")
 user_program(own_profiler own_profiler.c standin_cufft12 standin_cupti)
+user_program(second_subscriber "${PROJECT_SOURCE_DIR}/tests/workloads/second_subscriber.c"
+  standin_cufft12)
 
 foreach(version 10 11 12 _unversioned)
   user_library(plugin${version} plugin.c standin_cufft${version})

@@ -95,7 +95,7 @@ static CUuuid uuid_of(CUdevice device) {
 
 /* clang-format off */
 ENTRY_POINT(cuInit, (unsigned flags), initialise(flags))
-ENTRY_POINT(cuDriverGetVersion, (int *version), GIVE(version, DRIVER_VERSION))
+ENTRY_POINT(cuDriverGetVersion, (int *version), GIVE(version, (int)standin_get(STANDIN_DRIVER_CUDA) ?: DRIVER_VERSION))
 ENTRY_POINT(cuDeviceGetCount, (int *count), device_check(0) ?: GIVE(count, STANDIN_DEVICES))
 ENTRY_POINT(cuDeviceGet, (CUdevice *device, int ordinal),
             device_check(ordinal) ?: GIVE(device, ordinal))

@@ -59,6 +59,10 @@ static bool drop_is_planted(void) {
 }
 
 void buffer_put(const void *record, int64_t complete_ns) {
+    if (shared_count()) {
+        shared_put(record, complete_ns);
+        return;
+    }
     size_t bytes = record_bytes(((const CUpti_Activity *)record)->kind);
     lock();
     if (!has_room(newest, bytes))
@@ -99,11 +103,12 @@ static struct buffer *take_complete(int64_t time_ns) {
 
 CUptiResult cuptiActivityFlushAll(uint32_t flags) {
     CUpti_BuffersCallbackCompleteFunc deliver = complete;
-    if (!deliver)
+    if (!deliver && !shared_count())
         return CUPTI_ERROR_INVALID_OPERATION;
     pthread_mutex_lock(&flushing);
     bool forced = flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED;
-    struct buffer *taken = take_complete(forced ? INT64_MAX : now_ns());
+    shared_flush(forced);
+    struct buffer *taken = deliver ? take_complete(forced ? INT64_MAX : now_ns()) : NULL;
     uint64_t time = session_time(now_ns());
     while (taken) {
         struct buffer *buffer = taken;
@@ -142,6 +147,10 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t used_bytes,
                                        CUpti_Activity **record) {
+    return shared_count() ? CUPTI_ERROR_NOT_COMPATIBLE : buffer_next(records, used_bytes, record);
+}
+
+CUptiResult buffer_next(uint8_t *records, size_t used_bytes, CUpti_Activity **record) {
     if (!records || !record)
         return CUPTI_ERROR_INVALID_PARAMETER;
     uint8_t *next = *record ? (uint8_t *)*record + record_bytes((*record)->kind) : records;

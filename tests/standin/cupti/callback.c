@@ -41,6 +41,10 @@ void callback_reset(void) {
     subscriber.callback = NULL;
 }
 
+bool callback_has_subscriber(void) {
+    return subscriber.callback != NULL;
+}
+
 static bool is_subscribed(CUpti_SubscriberHandle handle) {
     return handle == &subscriber && subscriber.callback;
 }
@@ -57,7 +61,8 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc ca
     if (status != CUPTI_SUCCESS)
         return status;
     CUpti_CallbackFunc none = NULL;
-    if (!atomic_compare_exchange_strong(&subscriber.callback, &none, callback ? callback : ignore))
+    if (shared_count() ||
+        !atomic_compare_exchange_strong(&subscriber.callback, &none, callback ? callback : ignore))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     subscriber.argument = argument;
     *handle = &subscriber;
@@ -65,6 +70,8 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc ca
 }
 
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle) {
+    if (shared_unsubscribe(handle))
+        return CUPTI_SUCCESS;
     if (!is_subscribed(handle))
         return CUPTI_ERROR_INVALID_PARAMETER;
     callback_reset();

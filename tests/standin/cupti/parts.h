@@ -17,6 +17,7 @@ uint32_t session_thread_id(void);
 /* callback.c */
 void callback_fire(struct driver_call *call, CUpti_ApiCallbackSite site);
 void callback_reset(void);
+bool callback_has_subscriber(void);
 
 /* record.c. The size of a kind that is never recorded is 0. */
 void record_call(const struct driver_call *call);
@@ -28,3 +29,11 @@ void record_reset(void);
 /* buffer.c */
 void buffer_put(const void *record, int64_t complete_ns);
 void buffer_reset(bool forked);
+CUptiResult buffer_next(uint8_t *records, size_t used_bytes, CUpti_Activity **record);
+
+/* shared.c. While it has subscribers, the older functions are refused. */
+int shared_count(void);
+bool shared_unsubscribe(const void *handle);
+void shared_put(const void *record, int64_t complete_ns);
+void shared_flush(bool forced);
+void shared_reset(void);

@@ -23,7 +23,7 @@ size_t record_bytes(CUpti_ActivityKind kind) {
 }
 
 void record_call(const struct driver_call *call) {
-    if (!wanted_calls[call->id])
+    if (!wanted_calls[call->id] && !shared_count())
         return;
     int64_t end_ns = now_ns();
     buffer_put(&(CUpti_ActivityAPI){.kind = CUPTI_ACTIVITY_KIND_DRIVER,
@@ -58,7 +58,7 @@ static uint8_t direction_of(const struct driver_activity *copy) {
 /* clang-format on */
 
 void record_activity(const struct driver_activity *activity) {
-    if (!wanted_kinds[activity->kind])
+    if (!wanted_kinds[activity->kind] && !shared_count())
         return;
     switch (activity->kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:

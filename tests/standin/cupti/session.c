@@ -84,7 +84,7 @@ CUptiResult cuptiGetThreadIdType(CUpti_ActivityThreadIdType *type) {
 CUptiResult cuptiGetVersion(uint32_t *version) {
     if (!version)
         return CUPTI_ERROR_INVALID_PARAMETER;
-    *version = STANDIN_JETPACK_5 ? 14 : CUPTI_API_VERSION;
+    *version = STANDIN_JETPACK_5 ? 14 : (uint32_t)standin_get(STANDIN_CUPTI_VERSION) ?: CUPTI_API_VERSION;
     return CUPTI_SUCCESS;
 }
 
@@ -110,6 +110,7 @@ CUptiResult cuptiGetResultString(CUptiResult result, const char **text) {
 
 static void stop(bool forked) {
     standin_observe(NULL);
+    shared_reset();
     callback_reset();
     record_reset();
     buffer_reset(forked);
@@ -118,7 +119,8 @@ static void stop(bool forked) {
 }
 
 CUptiResult cuptiFinalize(void) {
-    stop(false);
+    if (shared_count() <= 1)
+        stop(false);
     return CUPTI_SUCCESS;
 }
 
