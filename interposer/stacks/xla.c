@@ -70,7 +70,7 @@ const void *xla_register(const char *text) {
 }
 
 static bool is_handle(const void *word, char first) {
-    return (uintptr_t)word - (uintptr_t)texts < TEXT_BYTES && *(const char *)word == first;
+    return word && (uintptr_t)word - (uintptr_t)texts < TEXT_BYTES && *(const char *)word == first;
 }
 
 void xla_push(struct xla_ranges *ranges, const void *title, const void *payload, size_t bytes) {
@@ -81,7 +81,8 @@ void xla_push(struct xla_ranges *ranges, const void *title, const void *payload,
     for (size_t at = 0; at + sizeof frames <= bytes && at < MOST_PAYLOAD_BYTES;
          at += sizeof frames) {
         const char *word = python_pointer_at(payload, at);
-        frames = is_handle(word, '\n') ? word : frames;
+        /* What lies before the title's own handle is partly left over from the stack. */
+        frames = is_handle(word, '\n') ? word : title && word == title ? NULL : frames;
     }
     struct xla_range range = depth ? ranges->open[depth - 1] : (struct xla_range){0};
     if (is_handle(title, *MODULE_TITLE))

@@ -172,6 +172,12 @@ class Jit(Sites):
             """)
         self.assert_executions(trace, {f"{self.at('eager')} in <module>": 1})
 
+    def test_a_module_with_no_frames_leaves_the_line_that_calls_it(self):
+        trace = self.run_script(r"""
+            module(b"f"); thunk(b"\n"); xla.transform()  # caller
+            """)
+        self.assert_executions(trace, {f"{self.at('caller')} in <module>": 1})
+
     def test_other_forms_of_frames(self):
         for frames, expected in (
                 (b"\n- /a/b:c.py:7:2[&lt;lambda&gt;] fft[n=(1,2)]\n", "b:c.py:7 in <lambda>"),

@@ -1,6 +1,7 @@
 /* A stand-in for JAX's CUDA plug-in, which annotates its work as XLA does. */
 #include <cufft.h>
 #include <nvtx3/nvToolsExt.h>
+#include <stdbool.h>
 
 void GetPjrtApi(void) {
 }
@@ -13,22 +14,26 @@ static nvtxDomainHandle_t domain(void) {
 void push(const char *title, const char *frames) {
     if (!domain())
         return;
-    const void *fields[] = {title, nvtxDomainRegisterStringA(domain(), "%fft.1 = c64[64]{0} fft()"),
-                            frames ? nvtxDomainRegisterStringA(domain(), frames) : NULL,
-                            nvtxDomainRegisterStringA(domain(), "\nfused (p: c64[64]) {\n}")};
+    nvtxStringHandle_t registered = nvtxDomainRegisterStringA(domain(), title);
+    /* A module's payload begins with uninitialised words, and has its title. */
+    bool is_module = *title == 'X';
+    const void *fields[] = {
+        is_module ? nvtxDomainRegisterStringA(domain(), "\n/a/stale.py:1:1[f]\n") : NULL,
+        is_module ? registered : nvtxDomainRegisterStringA(domain(), "fft.1 = c64[64]{0} fft()"),
+        frames ? nvtxDomainRegisterStringA(domain(), frames) : NULL,
+        nvtxDomainRegisterStringA(domain(), "\nfused (p: c64[64]) {\n}")};
     const struct {
         uint64_t schema;
         size_t bytes;
         const void *start;
     } payload = {0, sizeof fields, fields};
-    nvtxDomainRangePushEx(
-        domain(),
-        &(nvtxEventAttributes_t){.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
-                                 .payloadType = (int32_t)0xdfbd0009,
-                                 .reserved0 = 1,
-                                 .payload.ullValue = (uintptr_t)&payload,
-                                 .messageType = NVTX_MESSAGE_TYPE_REGISTERED,
-                                 .message.registered = nvtxDomainRegisterStringA(domain(), title)});
+    nvtxDomainRangePushEx(domain(),
+                          &(nvtxEventAttributes_t){.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
+                                                   .payloadType = (int32_t)0xdfbd0009,
+                                                   .reserved0 = 1,
+                                                   .payload.ullValue = (uintptr_t)&payload,
+                                                   .messageType = NVTX_MESSAGE_TYPE_REGISTERED,
+                                                   .message.registered = registered});
 }
 
 void push_text(const char *text) {
