@@ -36,7 +36,6 @@ class Pipeline:
         self.name = name
         self.arguments = arguments
         self.command = [sys.executable, SOURCE / "tests" / "workloads" / "python" / f"{name}.py"]
-        self.times_ns: dict[frozenset[str], float] = {}
 
     def costs_ns(self, *options: str) -> dict[str, int]:
         """By the name of the fix. Two findings may ask for the same one."""
@@ -50,37 +49,38 @@ class Pipeline:
             costs[fix] = costs.get(fix, 0) + finding["cost_ns"]
         return costs
 
-    def time_ns(self, *fixes: str) -> float:
-        if frozenset(fixes) not in self.times_ns:
-            said = "".join(run(*self.command, *(f"--fix={fix}" for fix in fixes)).stderr
-                           for _ in range(self.arguments.turns))
-            self.times_ns[frozenset(fixes)] = statistics.median(
-                map(int, re.findall(r"elapsed_ns=(\d+)", said)))
-        return self.times_ns[frozenset(fixes)]
-
-    def print_row(self, fix: str, saved_ns: float, predicted: str, verdict: str) -> None:
-        print(f"| `{self.name}` | {fix} | {self.time_ns() / 1e6:.0f} | {saved_ns / 1e6:.0f} "
-              f"| {predicted} | {verdict} |", flush=True)
+    def times_ns(self, forms: list[str]) -> dict[str, float]:
+        """The forms take turns in one process. Each is a list of fixes, parted by commas."""
+        forms = list(dict.fromkeys(forms))
+        said = run(*self.command, *[f"--fix={form}" for form in forms] * self.arguments.turns)
+        times = list(map(int, re.findall(r"elapsed_ns=(\d+)", said.stderr)))
+        return {form: statistics.median(times[place::len(forms)])
+                for place, form in enumerate(forms)}
 
     def measure(self) -> bool:
         """Whether it meets the targets."""
         fixes = run(*self.command, "--fixes").stdout.split()
-        alone_ns = self.time_ns()
         costs_ns = self.costs_ns()
         if any(fix in PROVEN_BY_DATA for fix in fixes):
             costs_ns |= {fix: cost_ns for fix, cost_ns in self.costs_ns("--sanitize").items()
                          if fix in PROVEN_BY_DATA}
+        advised, every = ",".join(fix for fix in fixes if fix in costs_ns), ",".join(fixes)
+        times_ns = self.times_ns(["", *fixes, advised, every])
+
+        def print_row(label: str, form: str, predicted: str, verdict: str) -> None:
+            print(f"| `{self.name}` | {label} | {times_ns[''] / 1e6:.0f} "
+                  f"| {(times_ns[''] - times_ns[form]) / 1e6:.0f} | {predicted} | {verdict} |",
+                  flush=True)
+
         misses = 0
         for fix in fixes:
-            saved_ns, cost_ns = alone_ns - self.time_ns(fix), costs_ns.get(fix, 0)
+            saved_ns, cost_ns = times_ns[""] - times_ns[fix], costs_ns.get(fix, 0)
             is_near = abs(cost_ns - saved_ns) <= TOLERANCE * saved_ns
             misses += not is_near
-            self.print_row(f"`{fix}`", saved_ns, f"{cost_ns / 1e6:.0f}",
-                           "" if is_near else "miss" if fix in costs_ns else "not found")
-        advised_ns = self.time_ns(*(fix for fix in fixes if fix in costs_ns))
-        reach = self.time_ns(*fixes) / advised_ns
-        self.print_row("all that was advised", alone_ns - advised_ns, "",
-                       f"{reach:.0%} of the speed-up of all fixes")
+            print_row(f"`{fix}`", fix, f"{cost_ns / 1e6:.0f}",
+                      "" if is_near else "miss" if fix in costs_ns else "not found")
+        reach = times_ns[every] / times_ns[advised]
+        print_row("all that was advised", advised, "", f"{reach:.0%} of the speed-up of all fixes")
         return not misses and reach >= LEAST_REACH
 
 

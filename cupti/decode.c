@@ -2,6 +2,7 @@
 
 #include "cupti/functions.h"
 #include "cupti/jit_record.h"
+#include "cupti/own_copies.h"
 #include "cupti/sampling.h"
 #include "platform/clock.h"
 #include "platform/lock.h"
@@ -125,8 +126,13 @@ static void decode_call(const CUpti_ActivityAPI *call, CUpti_CallbackDomain doma
         return;
     struct launch_record launch = {RECORD(LAUNCH, launch, call->threadId, our_time(call->start)),
                                    our_time(call->end), call->correlationId, 0};
-    if (windows_find(launch.record.time_ns, launch.end_ns, &launch.window))
-        write_record(&launch.record);
+    if (!windows_find(launch.record.time_ns, launch.end_ns, &launch.window))
+        return;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API &&
+        call->cbid == CUPTI_DRIVER_TRACE_CBID_cuMemcpyAsync &&
+        own_copies_include(call->threadId, (launch.record.time_ns + launch.end_ns) / 2))
+        launch.window = LAUNCHED_BY_CHECKS;
+    write_record(&launch.record);
 }
 
 static void write_span(enum api api, uint64_t start, uint64_t end, uint32_t tid) {

@@ -279,6 +279,9 @@ struct launch_record {
     uint32_t window; /* of tracing; work of an earlier one may have gone unseen */
 };
 
+/* In place of a window: the work is fftscope's own, and is left out of the trace. */
+#define LAUNCHED_BY_CHECKS UINT32_MAX
+
 enum work_type {
     WORK_KERNEL,
     WORK_MEMSET,

@@ -105,7 +105,7 @@ static int compare_findings(const void *left, const void *right) {
 static bool is_opportunity(const struct analysis_context *context, const struct finding *finding) {
     return finding->severity == SEVERITY_INFO && !finding_is_spike(finding) &&
            !text_is(finding->rule, "warm-up") &&
-           severity_of_cost(context, (double)finding->cost_ns) > SEVERITY_INFO;
+           is_worth_a_change(context, (double)finding->cost_ns);
 }
 
 /* The host and the GPU lose time side by side, but together they cannot lose more than the run. */

@@ -38,6 +38,21 @@ bool blame_is_notable(const struct blame *blame) {
            severity_of_cost(blame->context, blame_sum(blame, "spared_gpu_ns") * blame->wall_share);
 }
 
+/* Importing and compiling can outlast a short trial, but are no part of a long job's steps. */
+bool is_worth_a_change(const struct analysis_context *context, double saved_ns) {
+    const struct summary *summary = &context->analysis->summary;
+    int64_t whole_ns = summary->working_ns && summary->working_ns < summary->run_ns
+                           ? summary->working_ns
+                           : summary->run_ns;
+    return saved_ns >= fmax(thresholds[SEVERITY_WARNING].cost_ns,
+                            thresholds[SEVERITY_WARNING].share * (double)whole_ns);
+}
+
+bool blame_is_worth_a_change(const struct blame *blame) {
+    return blame->finding.severity > SEVERITY_INFO ||
+           is_worth_a_change(blame->context, blame_sum(blame, "spared_gpu_ns") * blame->wall_share);
+}
+
 void warn_at_least(struct blame *blame) {
     if (blame->finding.severity < SEVERITY_WARNING)
         blame->finding.severity = SEVERITY_WARNING;

@@ -78,5 +78,10 @@ double least_warning_ns(const struct analysis_context *context);
 /* Whether it would warn if all the GPU time that it spares made the run shorter. */
 bool blame_is_notable(const struct blame *blame);
 
+/* The same for a choice that is no fault, which is held against the run from its first execution
+ * on. */
+bool is_worth_a_change(const struct analysis_context *context, double saved_ns);
+bool blame_is_worth_a_change(const struct blame *blame);
+
 /* For risks, which warn whatever they cost. */
 void warn_at_least(struct blame *blame);

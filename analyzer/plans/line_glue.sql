@@ -38,7 +38,8 @@ WITH sized AS (
     FROM parted WINDOW side AS (PARTITION BY process_id, stack_id, shape_id, is_before)
 )
 SELECT process_id, stack_id, shape_id, glue_kind AS kind, is_before, makes_complex, makes_double,
-       total(count) AS count, total(total_ns) AS gpu_ns, name, max(total_ns) AS name_ns
+       total(count) AS count, total(total_ns) AS gpu_ns, name, max(total_ns) AS name_ns,
+       count AS name_count
 FROM named GROUP BY 1, 2, 3, 4, 5, 6, 7;
 
 CREATE INDEX temp.line_glue_by_line ON line_glue (process_id, stack_id, shape_id);

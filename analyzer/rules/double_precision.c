@@ -33,7 +33,8 @@ static const struct remedy remedies[] = {
 static bool describe(struct blame *blame) {
     double fft_ns = blame_sum(blame, "fft_ns");
     double near_ns = blame_sum(blame, "near_ns");
-    if (blame->finding.severity == SEVERITY_INFO || near_ns > MOST_OTHER_WORK_FACTOR * fft_ns)
+    if (!is_worth_a_change(blame->context, (double)blame->finding.cost_ns) ||
+        near_ns > MOST_OTHER_WORK_FACTOR * fft_ns)
         return false;
     blame->finding.severity = SEVERITY_INFO;
     blame->finding.changes_result = true;

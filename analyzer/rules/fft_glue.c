@@ -75,7 +75,7 @@ static bool describe(struct blame *blame) {
     while (kind < sizeof kinds / sizeof *kinds &&
            !text_is(blame_text(blame, "kind"), kinds[kind].cause))
         kind++;
-    if (kind == sizeof kinds / sizeof *kinds || !blame_is_notable(blame))
+    if (kind == sizeof kinds / sizeof *kinds || !blame_is_worth_a_change(blame))
         return false;
     blame->finding.severity = SEVERITY_INFO;
     blame->finding.cause = kinds[kind].cause;

@@ -4,13 +4,15 @@ CREATE TEMP TABLE blame AS
 WITH inside AS (
     -- These run their own glue, which is no part of the user's line.
     SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
-    WHERE function GLOB 'at::*stft*' OR function GLOB 'torch::autograd::*Backward*'
-       OR file GLOB '*/cupyx/scipy/signal/*'
+    WHERE function GLOB 'at::*stft*' OR file GLOB '*/cupyx/scipy/signal/*'
+), backward AS (
+    SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
+    WHERE module = 'autograd' OR function GLOB 'torch::autograd::*Backward*'
 ), avoidable AS (
     SELECT r.*, g.kind, g.name, g.gpu_ns AS glue_ns, g.count,
            -- A C2R overwrites its input, so it is given a copy.
-           iif(g.kind = 'copy' AND is_before AND h.transform = 'C2R', max(0, 1 - execs / g.count), 1)
-               AS part
+           iif(g.kind = 'copy' AND is_before AND h.transform = 'C2R',
+               max(0, 1 - execs * name_ns / name_count / g.gpu_ns), 1) AS part
     FROM line_glue g CROSS JOIN line_run r USING (process_id, stack_id, shape_id)
     CROSS JOIN shape h ON h.id = r.shape_id
     WHERE r.stack_id NOT IN inside
@@ -18,12 +20,22 @@ WITH inside AS (
       AND NOT makes_double AND NOT makes_complex
       -- These two scale every inverse transform, whatever they are asked for.
       AND NOT (g.kind = 'scale' AND framework IN ('jax', 'tensorflow'))
-), line AS (
-    SELECT process_id, stack_id, shape_id, framework, kind, start_ns, end_ns, gpu_ns AS fft_ns,
-           total(part * count) AS count, total(part * glue_ns) AS spared_gpu_ns, name,
-           max(part * glue_ns)
+), by_kind AS (
+    SELECT process_id, stack_id, shape_id, framework, kind, start_ns, end_ns, gpu_ns AS fft_ns, execs,
+           total(part * count) AS count, total(part * glue_ns) AS own_ns, name, max(part * glue_ns),
+           stack_id IN backward AS is_backward
     FROM avoidable GROUP BY process_id, stack_id, shape_id, kind
-    HAVING spared_gpu_ns > 0 AND 10 * spared_gpu_ns >= fft_ns
+    HAVING own_ns > 0 AND 10 * own_ns >= fft_ns
+), mirrored AS (
+    -- A backward pass undoes the glue of its forward line, and the same fix spares it that much. The
+    -- rest of its glue is PyTorch's own.
+    SELECT b.*, iif(is_backward, min(own_ns, execs * total(iif(is_backward, 0, own_ns)) OVER place
+                                                 / total(iif(is_backward, 0, execs)) OVER place),
+                    own_ns) AS spared_gpu_ns
+    FROM by_kind b LEFT JOIN stack k ON k.id = stack_id LEFT JOIN site s ON s.id = k.site_id
+    WINDOW place AS (PARTITION BY b.process_id, kind, s.file, s.line)
+), line AS (
+    SELECT * FROM mirrored WHERE spared_gpu_ns > 0
 ), priced AS (
     -- The lines of one finding share what the run would gain with no glue at all.
     SELECT l.*, whole IS NOT NULL AS is_modelled,

@@ -45,7 +45,7 @@ static void describe_suspicion(struct blame *blame) {
 }
 
 static bool describe(struct blame *blame) {
-    if (!blame_is_notable(blame))
+    if (!blame_is_worth_a_change(blame))
         return false;
     blame->finding.severity = SEVERITY_INFO;
     blame->finding.changes_result = true;

@@ -14,7 +14,7 @@ static const struct remedy remedies[] = {
 };
 
 static bool describe(struct blame *blame) {
-    if (!blame_is_notable(blame))
+    if (!blame_is_worth_a_change(blame))
         return false;
     blame->finding.severity = SEVERITY_INFO;
     add_evidence(blame, "%s transforms the same data again and again: %s.", blame->site,

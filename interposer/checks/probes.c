@@ -1,5 +1,6 @@
 #include "interposer/checks/probes.h"
 
+#include "cupti/own_copies.h"
 #include "interposer/calls/captures.h"
 #include "platform/clock.h"
 #include "platform/libraries.h"
@@ -84,14 +85,20 @@ static bool await_idle(CUstream stream) {
 }
 
 /* A copy to pageable memory has ended when it returns. */
+static bool copy_to_host(CUstream stream, void *to, uint64_t from, size_t bytes) {
+    uint32_t ticket = own_copies_begin();
+    CUresult status = driver.cuMemcpyAsync((uintptr_t)to, from, bytes, stream);
+    own_copies_end(ticket);
+    return status == CUDA_SUCCESS;
+}
+
 bool probe_read(uint64_t stream, void *to, uint64_t from, size_t bytes) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     if (probe_pointer(from) != POINTER_CUDA || probe_pointer(from + bytes - 1) != POINTER_CUDA ||
         driver.cuThreadExchangeStreamCaptureMode(&mode) != CUDA_SUCCESS)
         return false;
     bool is_read = await_idle((CUstream)(uintptr_t)stream) &&
-                   driver.cuMemcpyAsync((uintptr_t)to, from, bytes, (CUstream)(uintptr_t)stream) ==
-                       CUDA_SUCCESS &&
+                   copy_to_host((CUstream)(uintptr_t)stream, to, from, bytes) &&
                    await_idle((CUstream)(uintptr_t)stream);
     driver.cuThreadExchangeStreamCaptureMode(&mode);
     return is_read;

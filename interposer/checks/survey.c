@@ -12,7 +12,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { LARGEST_BYTES = 256 << 20, LINES = 1024, LINES_SEARCHED = 16 };
+enum { LARGEST_BYTES = 1 << 30, PIECE_BYTES = 2 << 20, SAMPLE_BYTES = 64 << 10 };
+enum { LINES = 1024, LINES_SEARCHED = 16 };
 
 /* Reading may take this long, and then one part in TIME_SHARE of the time. */
 #define ALLOWANCE_NS (3 * SECOND)
@@ -22,7 +23,8 @@ enum { TIME_SHARE = 20 };
 struct surveyed_line {
     uint64_t key;
     uint64_t executions;
-    uint64_t hash; /* of the last input read, or 0 */
+    uint64_t sample_hash; /* these two are of the last input read, or 0 */
+    uint64_t hash;
     bool has_varied;
     bool had_complex_input;
     bool had_complex_output;
@@ -49,32 +51,54 @@ static struct surveyed_line *line_of(const struct data_check *check) {
 }
 
 struct reading {
-    uint64_t hash; /* 0 if it tells nothing */
-    bool is_real;
+    uint64_t hash;    /* 0 if they could not be read */
+    double energy;    /* 0 if they tell nothing */
+    double imaginary; /* the share of that energy */
 };
 
-/* Zeros are real and alike whatever the program does, and so is what is no longer a number. */
-static struct reading read_side(const struct data_check *check, enum side side) {
+/* At most `limit` bytes from the middle of a side, with any gaps. They pass through a small buffer,
+ * since a new one as large as the array would take ten times as long to fill. */
+static struct reading read_side(const struct data_check *check, enum side side, uint64_t limit) {
+    struct footprint whole = data_check_side(check, side);
+    uint64_t bytes = whole.bytes < limit ? whole.bytes : limit;
+    uint64_t start = whole.start + (whole.bytes - bytes) / 2 / SAMPLE_BYTES * SAMPLE_BYTES;
+    int64_t start_ns = clock_now_ns();
+    unsigned char *piece = bytes ? malloc(bytes < PIECE_BYTES ? bytes : PIECE_BYTES) : NULL;
+    struct squares sums = {0};
+    uint64_t hash = piece != NULL;
+    for (uint64_t done = 0; hash && done < bytes; done += PIECE_BYTES) {
+        size_t count = bytes - done < PIECE_BYTES ? bytes - done : PIECE_BYTES;
+        bool is_read = probe_read(check->plan->stream, piece, start + done, count);
+        hash = is_read ? XXH3_64bits_withSeed(piece, count, hash) | 1 : 0;
+        if (is_read)
+            values_add_squares(&sums, piece, count,
+                               (enum shape_precision)check->plan->shape.precision);
+    }
+    free(piece);
+    spent_ns += clock_now_ns() - start_ns;
+    /* Zeros are real and alike whatever the program does, and so is what is no longer a number. */
+    double energy = sums.real + sums.imaginary;
+    return hash && energy > 0 && energy <= DBL_MAX
+               ? (struct reading){hash, energy, sums.imaginary / energy}
+               : (struct reading){.hash = hash};
+}
+
+static struct reading read_whole(const struct data_check *check, enum side side) {
+    return data_check_side(check, side).bytes <= LARGEST_BYTES
+               ? read_side(check, side, LARGEST_BYTES)
+               : (struct reading){0};
+}
+
+/* A sample may lie where the values are small, and so be mostly rounding. */
+static bool rules_out_real(struct reading sample) {
+    return sample.imaginary > 1e-4;
+}
+
+static bool is_real(const struct data_check *check, struct reading whole) {
     /* The share of the energy that rounding can leave in the imaginary parts. */
     static const double rounding[PRECISION_COUNT] = {
         [PRECISION_FP32] = 1e-11, [PRECISION_FP64] = 1e-26};
-    struct values values = {NULL, data_check_side(check, side),
-                            (enum shape_precision)check->plan->shape.precision};
-    uint64_t bytes = values.footprint.bytes;
-    int64_t start_ns = clock_now_ns();
-    struct reading reading = {0};
-    void *copy = bytes && bytes <= LARGEST_BYTES ? calloc(1, bytes) : NULL;
-    if (copy && probe_read(check->plan->stream, copy, values.footprint.start, bytes)) {
-        values.bytes = copy;
-        struct squares squares = values_squares(&values);
-        double energy = squares.real + squares.imaginary;
-        if (energy > 0 && energy <= DBL_MAX)
-            reading = (struct reading){XXH3_64bits(copy, bytes) | 1,
-                                       squares.imaginary <= rounding[values.precision] * energy};
-    }
-    free(copy);
-    spent_ns += clock_now_ns() - start_ns;
-    return reading;
+    return whole.energy > 0 && whole.imaginary <= rounding[check->plan->shape.precision];
 }
 
 static bool has_time(void) {
@@ -93,18 +117,29 @@ void survey_input(struct data_check *check) {
     bool may_be_real = is_c2c && !(line->had_complex_input && line->had_complex_output);
     if (before & (before - 1) || (line->has_varied && !may_be_real) || !has_time())
         return;
-    struct reading input = read_side(check, SIDE_INPUT);
-    if (!input.hash)
+    /* Only the whole array can prove anything, but a sample rules out most lines. */
+    struct reading input = read_side(check, SIDE_INPUT, SAMPLE_BYTES);
+    line->has_varied |= line->sample_hash && line->sample_hash != input.hash;
+    line->sample_hash = input.hash;
+    line->had_complex_input |= !is_c2c || rules_out_real(input);
+    if (!before)
+        return;
+    if (!line->has_varied || !line->had_complex_input)
+        input = read_whole(check, SIDE_INPUT);
+    if (input.energy <= 0 && !line->has_varied)
         return;
     line->has_varied |= line->hash && line->hash != input.hash;
     line->hash = input.hash;
-    line->had_complex_input |= !input.is_real;
-    checks_write_fact(check->ring, FACT_INPUT_SURVEYED, input.hash, is_c2c && input.is_real);
+    line->had_complex_input |= !is_real(check, input);
+    /* A hash that no other read has says that the input is known to vary. */
+    checks_write_fact(check->ring, FACT_INPUT_SURVEYED, line->has_varied ? 2 * before : input.hash,
+                      !line->had_complex_input);
     check->surveyed = is_c2c && !line->had_complex_output ? line : NULL;
 }
 
 void survey_output(const struct data_check *check) {
-    if (read_side(check, SIDE_OUTPUT).is_real)
+    if (!rules_out_real(read_side(check, SIDE_OUTPUT, SAMPLE_BYTES)) &&
+        is_real(check, read_whole(check, SIDE_OUTPUT)))
         checks_write_fact(check->ring, FACT_OUTPUT_REAL, 0, 0);
     else
         check->surveyed->had_complex_output = true;

@@ -1,10 +1,11 @@
 /* Looks for work that a line need not do: a complex transform of real data, or the same input
  * again.
  *
- * A part of an array proves neither, so the whole is read: at a line's first execution of a shape,
- * then at its second, third, fifth, ninth and so on, until one read has ruled out both. That has an
- * allowance of its own, and takes no time from the checks for mistakes. Its findings are priced by
- * CUPTI's times, so `fftscope sanitize`, which takes none, is spared it. */
+ * A part of an array can rule out both, but only the whole proves either. A line's first execution
+ * of a shape gives a sample. The second, third, fifth, ninth and so on give a sample, and the whole
+ * if that leaves anything to prove. These reads have an allowance of their own, and take no time
+ * from the checks for mistakes. Their findings are priced by CUPTI's times, so `fftscope sanitize`,
+ * which takes none, is spared them. */
 #pragma once
 
 #include "interposer/checks/data.h"

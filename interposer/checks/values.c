@@ -66,23 +66,27 @@ uint64_t values_count_not_finite(const struct values *values, uint64_t *all) {
     return count;
 }
 
-struct squares values_squares(const struct values *values) {
-    const struct footprint *footprint = &values->footprint;
-    uint64_t part_bytes = precision_bytes(values->precision);
+/* It is inlined for each precision, so that the loop has no choice to make. */
+static inline struct squares squares_of(const unsigned char *numbers, size_t bytes,
+                                        enum shape_precision precision, size_t part_bytes) {
     struct squares sums = {0};
-    for (uint64_t row = 0; row < footprint->counts[0] * rows_in_a_transform(footprint); row++) {
-        const unsigned char *first = row_at(values, row);
-        for (uint64_t i = 0; i < row_length(footprint); i++) {
-            const unsigned char *at = first + i * footprint->steps[FOOTPRINT_AXES - 1];
-            double real = number_at(at, values->precision);
-            double imaginary = footprint->element_bytes > part_bytes
-                                   ? number_at(at + part_bytes, values->precision)
-                                   : 0;
-            sums.real += real * real;
-            sums.imaginary += imaginary * imaginary;
-        }
+    for (size_t at = 0; at + 2 * part_bytes <= bytes; at += 2 * part_bytes) {
+        double real = number_at(numbers + at, precision);
+        double imaginary = number_at(numbers + at + part_bytes, precision);
+        sums.real += real * real;
+        sums.imaginary += imaginary * imaginary;
     }
     return sums;
+}
+
+void values_add_squares(struct squares *sums, const unsigned char *numbers, size_t bytes,
+                        enum shape_precision precision) {
+    struct squares more =
+        precision == PRECISION_FP64   ? squares_of(numbers, bytes, PRECISION_FP64, sizeof(double))
+        : precision == PRECISION_FP32 ? squares_of(numbers, bytes, PRECISION_FP32, sizeof(float))
+                                      : squares_of(numbers, bytes, precision, sizeof(uint16_t));
+    sums->real += more.real;
+    sums->imaginary += more.imaginary;
 }
 
 struct pair {

@@ -12,13 +12,15 @@ struct values {
 /* Real and imaginary parts count apart. `all` gets how many there are. */
 uint64_t values_count_not_finite(const struct values *values, uint64_t *all);
 
-/* The sums of the squares of the real parts, and of any imaginary ones. */
+/* The sums of the squares of the real parts, and of the imaginary ones. */
 struct squares {
     double real;
     double imaginary;
 };
 
-struct squares values_squares(const struct values *values);
+/* Adds those of `bytes` of complex numbers. Real numbers are taken in pairs. */
+void values_add_squares(struct squares *sums, const unsigned char *numbers, size_t bytes,
+                        enum shape_precision precision);
 
 /* For a C2R input whose last size is `length`: the most energy that breaks the symmetry in one
  * transform, as a share of the most that one has. A transform of mere rounding noise has no

@@ -125,6 +125,8 @@ void gpu_records_pass_on(struct gpu_records *records, struct receivers *receiver
         return;
     }
     join(records, item);
+    if (item->work.launch.window == LAUNCHED_BY_CHECKS)
+        return;
     if (item->work.launch.correlation || !receivers->process.row->sampled)
         dispatch(receivers, &(struct event){.type = EVENT_WORK, .work.work = &item->work});
 }

@@ -134,21 +134,44 @@ void table_free(struct table *table) {
     free(table->cells);
 }
 
+static const struct glyph dots = {.shown = "...", .columns = 3};
+
+/* What follows the name of a site's file is its line, so it is the start that gives way. */
+static void put_file_and_line(struct page *page, const char *text, int width) {
+    int room = width;
+    if (columns_of(text, ' ') > width) {
+        put_glyph(page, &dots);
+        room -= dots.columns;
+    }
+    for (int left = columns_of(text, ' '); *text && *text != ' ';) {
+        struct glyph glyph = plain_text_glyph(text);
+        if (left <= room)
+            put_glyph(page, &glyph);
+        left -= glyph.columns;
+        text += glyph.source_bytes;
+    }
+}
+
 static void put_cell(struct page *page, const char *text, int start, int width, char alignment) {
     int columns = columns_of(text, '\0');
     if (columns == 0)
         return;
     bool is_cut = columns > width;
     move_to(page, alignment == 'r' && !is_cut ? start + width - columns : start);
+    if (is_cut && memchr(text, ':', strcspn(text, " ")) &&
+        columns_of(text, ' ') > width - dots.columns) {
+        put_file_and_line(page, text, width);
+        return;
+    }
     while (*text) {
         struct glyph glyph = plain_text_glyph(text);
-        if (is_cut && page->column + glyph.columns > start + width - 3)
+        if (is_cut && page->column + glyph.columns > start + width - dots.columns)
             break;
         put_glyph(page, &glyph);
         text += glyph.source_bytes;
     }
     if (is_cut)
-        put_glyph(page, &(struct glyph){.shown = "...", .columns = 3});
+        put_glyph(page, &dots);
 }
 
 static void fit_columns(int page_width, const struct table *table, int count, int *widths) {

@@ -40,6 +40,16 @@ static const struct finding *finding_of(const char *rule) {
     return only_finding(rule);
 }
 
+static const char *text_report(void) {
+    static char text[4096];
+    FILE *out = tmpfile();
+    report_text(out, analyzed(), &(struct text_style){0});
+    rewind(out);
+    text[fread(text, 1, sizeof text - 1, out)] = '\0';
+    fclose(out);
+    return text;
+}
+
 static void a_line_has_its_glue_by_kind(void **state) {
     (void)state;
     put_transforms("jax");
@@ -57,14 +67,7 @@ static void a_line_has_its_glue_by_kind(void **state) {
     assert_true(glue->site.line == 44 && glue->cost_ns == 60000000 && glue->count == 2000);
     assert_true(glue->is_opportunity && !glue->changes_result && count_warnings() == 0);
     assert_true(says(glue, "one call") && says(glue, "jax.numpy.fft"));
-
-    char text[4096] = "";
-    FILE *out = tmpfile();
-    report_text(out, analyzed(), &(struct text_style){0});
-    rewind(out);
-    assert_true(fread(text, 1, sizeof text - 1, out) > 0);
-    fclose(out);
-    assert_non_null(strstr(text, "fft-glue (transpose) at filter.c:44"));
+    assert_non_null(strstr(text_report(), "fft-glue (transpose) at filter.c:44"));
 }
 
 static void glue_that_is_slight_or_of_another_array_is_no_finding(void **state) {
@@ -101,6 +104,49 @@ static void the_copy_that_guards_the_input_of_a_c2r_is_needed(void **state) {
     assert_int_equal(count_findings("fft-glue"), 0);
     sql("UPDATE glue SET count = 2000");
     assert_int_equal(finding_of("fft-glue")->cost_ns, 40000000);
+}
+
+static void a_small_copy_does_not_pass_for_the_one_that_guards_a_c2r(void **state) {
+    (void)state;
+    put_transforms("pytorch");
+    sql("UPDATE shape SET type = 'C2R', transform = 'C2R'");
+    put_glue("copy", BEFORE, put_kernel("whole", POINTS / 2, 1000, 80));
+    put_glue("copy", BEFORE, put_kernel("corner", 1024, 1000, 1));
+    assert_int_equal(found("fft-glue"), 0);
+}
+
+static void a_backward_pass_is_spared_what_its_forward_line_is(void **state) {
+    (void)state;
+    put_transforms("pytorch");
+    int site = put("site", "module = 'autograd', function = 'FftC2CBackward0', line = 44, "
+                           "file = (SELECT file FROM site WHERE line = 44)");
+    int stack = put("stack", "site_id = %d, framework = 'pytorch'", site);
+    sql("INSERT INTO stack_frame VALUES (%d, 0, %d)", stack, site);
+    sql("UPDATE plan SET exec_count = 2000");
+    put("event_kind", "role = 'exec', is_cufft = 1, stack_id = %d, shape_id = 1, count = 1000",
+        stack);
+    put_glue("scale", AFTER, put_kernel("scale", POINTS, 1000, 100));
+    sql("UPDATE glue SET stack_id = %d", stack);
+    assert_int_equal(found("fft-glue"), 0);
+    put_glue("scale", AFTER, put_kernel("scale", POINTS, 1000, 30));
+    assert_int_equal(finding_of("fft-glue")->cost_ns, 60000000);
+}
+
+static void a_long_start_hides_no_opportunity(void **state) {
+    (void)state;
+    put_transforms("pytorch");
+    sql("UPDATE work_kind SET total_ns = 1e8");
+    put_glue("scale", AFTER, put_kernel("scale", POINTS, 1000, 15));
+    assert_int_equal(found("fft-glue"), 0);
+    sql("UPDATE process SET working_ns = 3e8");
+    assert_true(finding_of("fft-glue")->is_opportunity);
+}
+
+static void a_narrow_table_keeps_the_numbers_of_lines(void **state) {
+    (void)state;
+    put_transforms("c");
+    sql("UPDATE site SET file = 'a_very_long_name_for_a_file_' || hex(zeroblob(30)) || '.c'");
+    assert_non_null(strstr(strstr(text_report(), "\nLines\n"), "000.c:44  "));
 }
 
 static void glue_inside_a_frameworks_own_function_is_not_the_users(void **state) {
@@ -299,6 +345,10 @@ int main(void) {
         TRACE_TEST(glue_that_is_slight_or_of_another_array_is_no_finding),
         TRACE_TEST(cupy_shifts_by_copying_parts),
         TRACE_TEST(the_copy_that_guards_the_input_of_a_c2r_is_needed),
+        TRACE_TEST(a_small_copy_does_not_pass_for_the_one_that_guards_a_c2r),
+        TRACE_TEST(a_backward_pass_is_spared_what_its_forward_line_is),
+        TRACE_TEST(a_long_start_hides_no_opportunity),
+        TRACE_TEST(a_narrow_table_keeps_the_numbers_of_lines),
         TRACE_TEST(glue_inside_a_frameworks_own_function_is_not_the_users),
         TRACE_TEST(only_half_a_spectrum_changes_the_result),
         TRACE_TEST(double_precision_counts_where_it_bounds_the_run),

@@ -7,7 +7,7 @@
 #include <cufft.h>
 #include <string.h>
 
-enum { LENGTH = 4096, BATCH = 8, POINTS = LENGTH * BATCH, ROUNDS = 20 };
+enum { LENGTH = 4096, BATCH = 80, POINTS = LENGTH * BATCH, ROUNDS = 20 };
 
 static const char *kind;
 
@@ -15,18 +15,19 @@ static bool is(const char *name) {
     return strcmp(kind, name) == 0;
 }
 
-/* Only the very last value ever differs, from round to round or from being real. */
+/* Unless all is new, only the very last value differs from round to round, or from being real. */
 static void fill(cufftComplex *input, cufftComplex *output, int round) {
     bool is_real = is("real") || is("nearly-real") || (is("real-at-first") && round < 10);
     bool is_same = is("same") || (is("same-at-first") && round < 10);
     for (int i = 0; i < POINTS; i++) {
         input[i] = is("zeros") ? (cufftComplex){0} : (cufftComplex){1, is_real ? 0 : 1};
+        input[i].x += is("all-new") ? (float)round : 0;
         output[i] = (cufftComplex){1, is("real-output") ? 1e-7F : 1};
     }
     if (!is_same && !is("zeros"))
         input[POINTS - 1].x += (float)round;
     if (is("nearly-real"))
-        input[POINTS - 1].y = 0.01F;
+        input[POINTS - 1].y = 0.1F;
 }
 
 int main(int argc, char **argv) {

@@ -14,16 +14,22 @@ class Survey(harness.StandinCase):
                            FFTSCOPE_CUPTI=harness.STANDINS / "libcupti.so.13")
 
     def test_it_reads_until_nothing_is_left_to_prove(self):
-        """Of 20 executions, it would read the 1st, 2nd, 3rd, 5th, 9th and 17th."""
-        for kind, expected in {"real": [(6, 0, 6, 0)], "real-output": [(6, 0, 0, 6)],
-                               "same": [(6, 5, 0, 0)], "real-at-first": [(6, 0, 5, 0)],
-                               "same-at-first": [(6, 4, 0, 0)], "nearly-real": [(2, 0, 0, 0)],
-                               "complex": [(2, 0, 0, 0)], "zeros": []}.items():
+        """Of 20 executions, it would read the 2nd, 3rd, 5th, 9th and 17th."""
+        for kind, expected in {"real": [(5, 0, 5, 0)], "real-output": [(5, 0, 0, 5)],
+                               "same": [(5, 4, 0, 0)], "real-at-first": [(5, 0, 4, 0)],
+                               "same-at-first": [(5, 3, 0, 0)], "nearly-real": [(2, 0, 0, 0)],
+                               "complex": [(2, 0, 0, 0)], "all-new": [(1, 0, 0, 0)],
+                               "zeros": []}.items():
             with self.subTest(kind):
                 self.assertEqual(self.recorded(kind).rows(COUNTS), expected)
 
     def test_a_plain_recording_reads_nothing(self):
         self.assertEqual(self.recorded("same", options=()).rows(COUNTS), [])
+
+    def test_the_reads_are_no_work_of_the_programs(self):
+        work = "SELECT kind, count(*) FROM gpu_work GROUP BY kind"
+        self.assertEqual(self.recorded("same").rows(work),
+                         self.recorded("same", options=()).rows(work))
 
     def test_the_findings_name_the_line_and_survive_a_merge(self):
         (line,) = harness.marked_lines("tests/sanitize/signals.c", "site: transform")
