@@ -415,8 +415,8 @@ CREATE TABLE saving (
     process_id INTEGER NOT NULL, -- -> process
     -- On the host: 'first plan', other 'planning' (and destroying), 'size query', 'reload',
     -- 'allocation', and 'loop' for executions whose pointers advance by a constant step. On the GPU:
-    -- 'fft', 'transfer', and 'glue' for all work that only moves data on the device, next to a
-    -- transform or not.
+    -- 'fft', 'transfer', 'glue' for all work that only moves data on the device, next to a transform
+    -- or not, and 'GPU work' for those and the rest together.
     piece TEXT NOT NULL,
     stack_id INTEGER, -- -> stack of the call; for planning, loops and FFTs that of the planning call
     shape_id INTEGER, -- -> shape; NULL also for all that there was no room to tell apart

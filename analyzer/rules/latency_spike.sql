@@ -12,7 +12,7 @@ GROUP BY t.process_id, k.shape_id;
 CREATE TEMP TABLE blame AS
 WITH ranked AS (
     SELECT *, row_number() OVER (PARTITION BY cause, process_id ORDER BY excess_ns DESC) AS position
-    FROM spike
+    FROM spike WHERE process_id NOT IN sanitized -- whose checks stop the program now and then
 ), totals AS (
     SELECT cause, process_id, o.series_id, total(thousandths) / 1000 AS count,
            total(cost_ns) AS cost_ns, total((position > 3) * cost_ns) AS steady_ns,

@@ -74,7 +74,9 @@ static struct clocks claim(struct model *model, const struct event *event, bool 
     struct clocks kept;
     FOR_SCENARIOS (s)
         kept.ns[s] = s != NO_GPU_WORK && !(s == NO_LOOPS && in_loop);
-    struct claim claim = {.piece = PIECE_COUNT, .time_ns = length_ns(work->time)};
+    kept.ns[HALF_GPU_WORK] = 0.5;
+    struct claim claim = {.piece = PIECE_GPU_WORK, .time_ns = length_ns(work->time)};
+    savings_claim(&model->savings, model->process, claim);
     if (call && call->role == ROLE_EXEC) {
         kept.ns[NO_FFT] = 0;
         kept.ns[HALF_FFT] = 0.5;
@@ -89,7 +91,7 @@ static struct clocks claim(struct model *model, const struct event *event, bool 
         kept.ns[NO_TRANSFERS] = 0;
         claim.piece = PIECE_TRANSFER;
     }
-    if (claim.piece != PIECE_COUNT)
+    if (claim.piece != PIECE_GPU_WORK)
         savings_claim(&model->savings, model->process, claim);
     return kept;
 }

@@ -36,13 +36,15 @@ static const struct {
     {NO_GLUE, PIECE_GLUE, COLUMN(saved_ns), true, false},
     {HALF_GLUE, PIECE_GLUE, COLUMN(half_saved_ns), true, false},
     {NO_TRANSFERS, PIECE_TRANSFER, COLUMN(saved_ns), true, false},
+    {NO_GPU_WORK, PIECE_GPU_WORK, COLUMN(saved_ns), true, false},
+    {HALF_GPU_WORK, PIECE_GPU_WORK, COLUMN(half_saved_ns), true, false},
 };
 
 static struct share *share_of(struct savings *savings, struct process *process,
                               const struct claim *claim) {
-    static const char *const names[PIECE_COUNT] = {"planning", "first plan", "size query",
-                                                   "reload",   "allocation", "loop",
-                                                   "fft",      "glue",       "transfer"};
+    static const char *const names[PIECE_COUNT] = {
+        "planning", "first plan", "size query", "reload",   "allocation",
+        "loop",     "fft",        "glue",       "transfer", "GPU work"};
     int64_t key[] = {claim->piece, claim->stack_id, claim->shape_id};
     struct share *share = map_find(&savings->shares, key, sizeof key);
     bool has_room = recording_has_room_for_kinds(process->recording);

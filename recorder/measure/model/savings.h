@@ -16,6 +16,7 @@ enum piece {
     PIECE_FFT,
     PIECE_GLUE,
     PIECE_TRANSFER,
+    PIECE_GPU_WORK,
     PIECE_COUNT
 };
 

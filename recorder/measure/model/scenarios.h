@@ -19,6 +19,7 @@ enum scenario {
     HALF_GLUE,
     NO_TRANSFERS, /* between host and device */
     NO_GPU_WORK,
+    HALF_GPU_WORK,
     SCENARIO_COUNT
 };
 
