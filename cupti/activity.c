@@ -2,10 +2,13 @@
 
 #include "cupti/jit_record.h"
 
+#include <stdatomic.h>
+
 static const CUpti_ActivityKind work_kinds[] = {
     CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
 
 static bool watches_page_faults;
+static atomic_bool is_late;
 
 static CUptiResult switch_kind(CUpti_ActivityKind kind, bool on) {
     return (on ? cupti.cuptiActivityEnable : cupti.cuptiActivityDisable)(kind);
@@ -16,14 +19,21 @@ static void switch_jit(bool on) {
         switch_kind((CUpti_ActivityKind)JIT_KIND, on);
 }
 
-/* Records of every call would cost more than all the rest, so launches are picked if CUPTI can. */
+/* Records of every call would cost more than all the rest, so launches are picked if CUPTI can.
+ * Where a context is older than CUPTI, picking a call succeeds and gives no records. It works to
+ * ask for all calls, and then to turn the others down. */
 static void switch_launches(CUpti_CallbackDomain domain, CUpti_ActivityKind all,
                             cupti_api_switch *switch_one, bool on) {
-    if (!switch_one)
+    bool turns_down = is_late && on;
+    if (!switch_one || is_late)
         switch_kind(all, on);
     for (CUpti_CallbackId id = 1; switch_one && id < CUPTI_CALLBACK_IDS; id++)
-        if (cupti_is_launch(domain, id))
-            switch_one(id, on);
+        if (cupti_is_launch(domain, id) != turns_down)
+            switch_one(id, on && !turns_down);
+}
+
+void activity_note_earlier_contexts(void) {
+    is_late = true;
 }
 
 CUptiResult activity_switch_work(bool on) {

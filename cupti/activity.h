@@ -6,6 +6,9 @@
 /* Call it before the buffer callbacks are registered. */
 void activity_choose_buffers(void);
 
+/* Call it before activity_start, unless the program is sure to have no context yet. */
+void activity_note_earlier_contexts(void);
+
 /* Records of JIT add about 0.25 ms to each load from the driver's cache, and go on doing so once
  * switched off. So they are chosen here, for good. */
 CUptiResult activity_start(bool with_jit);

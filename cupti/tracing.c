@@ -208,6 +208,9 @@ static CUptiResult begin_tracing(void) {
     decode_compare_clocks();
     if (is_light)
         windows_start();
+    void *context = NULL;
+    if (cupti.is_shared || (driver->cuCtxGetCurrent(&context) == 0 && context))
+        activity_note_earlier_contexts();
     activity_choose_buffers();
     result = cupti.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer);
     if (result == CUPTI_SUCCESS)
@@ -337,6 +340,7 @@ bool gpu_tracing_pause(void) {
 }
 
 void gpu_tracing_allow(void) {
+    activity_note_earlier_contexts();
     paused_ns = 0;
     has_asked_for_page_faults = false;
 }

@@ -56,7 +56,9 @@ static int start_tracing(void **state) {
     OK(cufftPlan2d(&plan, 32, 64, CUFFT_C2C));
     OK(cuptiActivityRegisterCallbacks(give_buffer, take_buffer));
     OK(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
-    OK(cuptiActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, 1));
+    OK(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DRIVER));
+    for (CUpti_CallbackId id = 1; id < CUPTI_DRIVER_TRACE_CBID_SIZE; id++)
+        OK(cuptiActivityEnableDriverApi(id, id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel));
     return 0;
 }
 

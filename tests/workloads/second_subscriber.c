@@ -104,6 +104,12 @@ static void stop(void) {
 static void transform(bool waits) {
     static cufftHandle plan;
     static cufftComplex *data;
+    if (!data) {
+        void *context = NULL;
+        CALL("cuInit", 0);
+        CALL("cuDevicePrimaryCtxRetain", W(&context), 0);
+        CALL("cuCtxSetCurrent", W(context));
+    }
     if (!data && cufftPlan1d(&plan, LENGTH, CUFFT_C2C, 1))
         errx(1, "planning failed");
     if (!data)

@@ -8,6 +8,7 @@
 
 static atomic_bool wanted_kinds[CUPTI_ACTIVITY_KIND_COUNT];
 static atomic_bool wanted_calls[CUPTI_DRIVER_TRACE_CBID_SIZE];
+static atomic_bool has_seen_context_made;
 static _Atomic uint32_t process_id; /* getpid is a system call */
 
 size_t record_bytes(CUpti_ActivityKind kind) {
@@ -23,7 +24,13 @@ size_t record_bytes(CUpti_ActivityKind kind) {
 }
 
 void record_call(const struct driver_call *call) {
-    if (!wanted_calls[call->id] && !shared_count())
+    /* As in CUPTI 13.0, single calls cannot be picked in a context that was there before. */
+    if (call->id == CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain ||
+        call->id == CUPTI_DRIVER_TRACE_CBID_cuCtxCreate_v2 ||
+        call->id == CUPTI_DRIVER_TRACE_CBID_cuCtxCreate_v3)
+        has_seen_context_made = true;
+    bool can_pick = has_seen_context_made || wanted_kinds[CUPTI_ACTIVITY_KIND_DRIVER];
+    if (!(can_pick && wanted_calls[call->id]) && !shared_count())
         return;
     int64_t end_ns = now_ns();
     buffer_put(&(CUpti_ActivityAPI){.kind = CUPTI_ACTIVITY_KIND_DRIVER,

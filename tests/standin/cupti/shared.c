@@ -123,17 +123,24 @@ V2(cuptiActivityRegisterCallbacks, struct client *client, lender *lend, taker *t
     return CUPTI_SUCCESS;
 }
 
-V2(cuptiActivityEnable, struct client *client, CUpti_ActivityKind kind, void *fields) {
-    client->kinds[kind] = true;
+static CUptiResult want(struct client *client, CUpti_ActivityKind kind, bool on) {
+    client->kinds[kind] = on;
+    if (kind == CUPTI_ACTIVITY_KIND_DRIVER)
+        memset(client->calls, on, sizeof client->calls);
     return CUPTI_SUCCESS;
+}
+
+V2(cuptiActivityEnable, struct client *client, CUpti_ActivityKind kind, void *fields) {
+    return want(client, kind, true);
 }
 
 V2(cuptiActivityDisable, struct client *client, CUpti_ActivityKind kind, void *fields) {
-    client->kinds[kind] = false;
-    return CUPTI_SUCCESS;
+    return want(client, kind, false);
 }
 
 V2(cuptiActivityEnableDriverApi, struct client *client, CUpti_CallbackId id, uint8_t on) {
+    if (id >= CUPTI_DRIVER_TRACE_CBID_SIZE)
+        return CUPTI_ERROR_INVALID_PARAMETER;
     client->calls[id] = on;
     return CUPTI_SUCCESS;
 }
