@@ -310,7 +310,9 @@ CREATE TABLE glue (
     work_kind_id INTEGER NOT NULL, -- -> work_kind
     stack_id INTEGER, -- -> stack of the execution
     shape_id INTEGER, -- -> shape
-    kind TEXT NOT NULL, -- 'copy', 'cast', 'transpose', 'shift', 'pad', 'scale' or 'mirror'
+    -- 'copy', 'cast', 'transpose', 'shift', 'pad', 'scale' or 'mirror'; or 'window' for a product of
+    -- two arrays and any padding before it, which is glue only inside an stft.
+    kind TEXT NOT NULL,
     is_before INTEGER NOT NULL, -- 0 if it followed the execution
     count INTEGER NOT NULL,
     total_ns INTEGER NOT NULL
@@ -425,8 +427,8 @@ CREATE TABLE saving (
     -- The part of time_ns in calls whose thread had launched nothing since its last wait. Without
     -- GPU times the rest may be waiting.
     certain_ns INTEGER NOT NULL,
-    -- The savings may come out a little below 0. Without the piece; with half of the time of an FFT
-    -- or of glue; and for planning, with only its waits left, and with only those gone.
+    -- The savings may come out a little below 0. Without the piece; with half of the time of FFTs, glue
+    -- or GPU work; and for planning, with only its waits left, and with only those gone.
     saved_ns INTEGER NOT NULL,
     half_saved_ns INTEGER NOT NULL,
     work_saved_ns INTEGER NOT NULL,

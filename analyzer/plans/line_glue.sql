@@ -4,7 +4,10 @@
 -- write. So some casts show that they make an input double, or may make it complex. XLA's name no
 -- type, and may do that too.
 CREATE TEMP TABLE line_glue AS
-WITH sized AS (
+WITH in_stft AS (
+    SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
+    WHERE function = 'at::native::stft'
+), sized AS (
     SELECT r.*, g.kind, g.is_before <> 0 AS is_before, g.count, g.total_ns, w.name, h.transform,
            h.precision, w.size_base AS size,
            -- A kernel's threads, or a copy's elements, as a share of the transform's on that side.
@@ -19,6 +22,7 @@ WITH sized AS (
     CROSS JOIN shape h ON h.id = g.shape_id CROSS JOIN shape_size z ON z.id = h.id
     -- Work on a far larger array is about something else. Small kernels have idle threads.
     WHERE g.count > 0 AND (extent <= 4 OR size <= 1024)
+      AND (g.kind <> 'window' OR g.stack_id IN in_stft)
 ), parted AS (
     -- CuPy shifts an array by copying its halves, quarters or eighths.
     SELECT *, framework = 'cupy' AND kind = 'copy' AND extent BETWEEN 0.1 AND 0.6 AS is_part

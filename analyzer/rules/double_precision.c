@@ -49,7 +49,8 @@ static bool describe(struct blame *blame) {
                      "before them %s.",
                      TIMES(blame_sum(blame, "casts")));
     if (near_ns > 0)
-        add_evidence(blame, "The saving is an estimate, and counts half of %s of other work %s.",
+        add_evidence(blame,
+                     "The saving is an estimate, and counts up to half of %s of other work %s.",
                      DURATION(near_ns),
                      blame_lead(blame, "is_assumed") > 0
                          ? "that is taken to be in FP64, as all the transforms are"

@@ -20,15 +20,22 @@ WITH claimed AS (
     GROUP BY process_id HAVING min(precision = 'FP64' AND framework = 'jax')
 ), glued AS (
     SELECT work_kind_id AS id, total(total_ns) AS glue_ns
-    FROM glue g CROSS JOIN shape h ON h.id = g.shape_id WHERE precision = 'FP64' GROUP BY 1
-), other AS (
-    SELECT process_id,
-           total(iif(name GLOB 'cupy_*float64*' OR name GLOB 'cupy_*complex128*'
-                     OR name GLOB '*at::native::*<double*' OR name GLOB '*at::native::*lambda(double)*'
-                     OR process_id IN all_double AND (name GLOB '*_fusion*' OR name GLOB 'wrapped_*'),
-                     total_ns, glue_ns)) AS other_ns
+    FROM glue g CROSS JOIN shape h ON h.id = g.shape_id
+    WHERE precision = 'FP64' AND kind <> 'window' GROUP BY 1
+), wide AS (
+    -- A kernel with a thread for each element is soon bound by their number: even a large GPU gets
+    -- through only 200 threads in a nanosecond.
+    SELECT process_id, iif(kind = 'kernel', count * size_base / 200.0 / total_ns, 0) AS least_share,
+           iif(name GLOB 'cupy_*float64*' OR name GLOB 'cupy_*complex128*'
+               OR name GLOB '*at::native::*<double*' OR name GLOB '*at::native::*lambda(double)*'
+               OR process_id IN all_double AND (name GLOB '*_fusion*' OR name GLOB 'wrapped_*'),
+               total_ns, glue_ns) AS wide_ns
     FROM work_kind LEFT JOIN glued USING (id)
-    WHERE within IS NULL AND process_id IN (SELECT process_id FROM line) GROUP BY process_id
+    WHERE within IS NULL AND process_id IN (SELECT process_id FROM line)
+), other AS (
+    SELECT process_id, total(wide_ns) AS other_ns,
+           total(wide_ns * max(0, min(0.5, 1 - least_share))) AS other_spared_ns
+    FROM wide GROUP BY process_id
 ), promotion AS (
     -- CuPy's kernels name the types of their inputs, and last that of their output.
     SELECT process_id, name AS promoter, count AS promotions, max(total_ns)
@@ -43,7 +50,7 @@ WITH claimed AS (
 ), spared AS (
     SELECT *, part * coalesce(other_ns, 0) AS near_ns,
            iif(is_large AND gpu_ns > 4 * ideal_ns, gpu_ns - ideal_ns, gpu_ns / 2)
-               + part * coalesce(other_ns, 0) / 2 AS spared_gpu_ns
+               + part * coalesce(other_spared_ns, 0) AS spared_gpu_ns
     FROM shared
 ), priced AS (
     -- The run gains at the rate of the transforms, until the GPU no longer bounds it.

@@ -1,10 +1,11 @@
 -- Lines whose input was the same whenever it was read. All but one of their executions could go, and
--- the glue with them.
+-- the glue with them. A shift is left out, since it may as well finish the transform before.
 CREATE TEMP TABLE blame AS
 WITH repeated AS (
     SELECT r.*, (1 - 1 / execs) * (r.gpu_ns + (
                SELECT total(g.gpu_ns) FROM line_glue g
-               WHERE (g.process_id, g.stack_id, g.shape_id) = (r.process_id, r.stack_id, r.shape_id)))
+               WHERE (g.process_id, g.stack_id, g.shape_id) = (r.process_id, r.stack_id, r.shape_id)
+                 AND kind <> 'shift'))
                AS spared_gpu_ns
     FROM surveyed_run r WHERE is_repeated AND execs > 1
 ), priced AS (

@@ -1,5 +1,6 @@
 /* The run as a whole: its command, how it ended, and how long its processes used CUDA. */
 #include "analyzer/summary/sections.h"
+#include "base/interval.h"
 
 #include "analyzer/support/wall_clock.h"
 #include "base/units.h"
@@ -32,10 +33,12 @@ static void find_bound(struct analysis_context *context, struct summary *summary
         "SELECT total(CASE WHEN kind = 'memcpy' AND name IN ('HtoD', 'DtoH') THEN total_ns "
         "ELSE -1.0 * total_ns END) > 0 FROM work_kind WHERE last_ns >= "
         "(SELECT min(first_ns) FROM event_kind WHERE role = 'exec')");
-    if (summary->working_ns)
-        summary->bound = 2 * summary->gpu_bound_ns < summary->working_ns ? "host"
-                         : copies_lead                                   ? "copies"
-                                                                         : "GPU";
+    /* A host that would be the next limit is not yet the limit. */
+    int64_t by_half_ns = reader_amount(
+        context->reader, "SELECT 2 * total(half_saved_ns) FROM saving WHERE piece = 'GPU work'");
+    bool is_host = most(by_half_ns, summary->gpu_bound_ns) < summary->working_ns / 2;
+    if (summary->working_ns && !reader_amount(context->reader, "SELECT count(*) FROM sanitized"))
+        summary->bound = is_host ? "host" : copies_lead ? "copies" : "GPU";
 }
 
 void summarize_run(struct analysis_context *context) {

@@ -38,10 +38,14 @@ struct glue {
 
 static void add_piece(struct glue *glue, const struct piece *piece, struct transform transform,
                       bool is_before) {
-    static const char *const names[MOVEMENT_COUNT] = {
-        [MOVEMENT_COPY] = "copy",    [MOVEMENT_CAST] = "cast", [MOVEMENT_TRANSPOSE] = "transpose",
-        [MOVEMENT_SHIFT] = "shift",  [MOVEMENT_PAD] = "pad",   [MOVEMENT_SCALE] = "scale",
-        [MOVEMENT_MIRROR] = "mirror"};
+    static const char *const names[MOVEMENT_COUNT] = {[MOVEMENT_COPY] = "copy",
+                                                      [MOVEMENT_CAST] = "cast",
+                                                      [MOVEMENT_TRANSPOSE] = "transpose",
+                                                      [MOVEMENT_SHIFT] = "shift",
+                                                      [MOVEMENT_PAD] = "pad",
+                                                      [MOVEMENT_SCALE] = "scale",
+                                                      [MOVEMENT_MIRROR] = "mirror",
+                                                      [MOVEMENT_PRODUCT] = "window"};
     struct recording *recording = glue->process->recording;
     const int64_t key[] = {piece->work_kind_id, transform.stack_id, transform.shape_id,
                            2 * (int64_t)piece->movement + is_before};
@@ -129,8 +133,15 @@ void glue_take_work(struct measures *measures, const struct event *event) {
         return;
     }
     enum movement movement = event->work.movement;
-    if (movement == MOVEMENT_NONE || lane->waiting_count == MOST_WAITING)
+    struct piece last =
+        lane->waiting_count ? lane->waiting[lane->waiting_count - 1] : (struct piece){0};
+    if (!only_moves_data(movement) || last.movement == MOVEMENT_PRODUCT ||
+        lane->waiting_count == MOST_WAITING)
         end_chain(glue, lane);
+    /* An stft pads its signal, and multiplies the frames by its window. */
+    if (movement == MOVEMENT_PRODUCT && last.movement == MOVEMENT_PAD)
+        lane->waiting[lane->waiting_count++] =
+            (struct piece){last.work_kind_id, last.time_ns, MOVEMENT_PRODUCT};
     if (movement != MOVEMENT_NONE)
         lane->waiting[lane->waiting_count++] = (struct piece){
             gpu_work_last_kind_id(measures->gpu_work), length_ns(work->time), movement};

@@ -9,6 +9,7 @@
 struct forward {
     struct autograd_node node;
     int64_t stack_id;
+    uint32_t tid;
 };
 
 struct tied_stack {
@@ -111,13 +112,15 @@ void backward_begin_call(struct state *state, struct event *event) {
     struct forward *forwards = state->backward->forwards;
     const struct nodes_record *told = &state->backward->told[call->ring];
     uint32_t running = call->begin.has_nodes ? slot_of(told->running) : 0;
-    if (running && memcmp(&forwards[running].node, &told->running, sizeof told->running) == 0)
+    if (running && memcmp(&forwards[running].node, &told->running, sizeof told->running) == 0) {
         call->forward_stack_id = forwards[running].stack_id;
+        call->forward_tid = forwards[running].tid;
+    }
     if (restack(state, call))
         call->running_node = running;
     call->made_node = call->begin.has_nodes ? slot_of(told->made) : 0;
     if (call->made_node)
-        forwards[call->made_node] = (struct forward){told->made, call->stack_id};
+        forwards[call->made_node] = (struct forward){told->made, call->stack_id, call->tid};
 }
 
 /* A call that has failed has been given its whole stack. */

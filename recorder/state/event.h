@@ -93,6 +93,7 @@ struct call {
     int64_t image_bytes;
     int64_t tool_ns;          /* what CUPTI is taken to have added to it */
     int64_t forward_stack_id; /* of the execution that made the autograd node that is running */
+    uint32_t forward_tid;     /* the thread of that execution */
     uint32_t running_node;    /* the slot of that node, if the call is tied to it; or 0 */
     uint32_t made_node;       /* the slot of the node that it may have made, or 0 */
     bool is_reload;

@@ -49,6 +49,7 @@ static enum movement movement_in_pytorch(const char *name) {
         {{"reflection_pad", "_out_kernel"}, MOVEMENT_PAD},
         {{"AUnaryFunctor<", "MulFunctor<"}, MOVEMENT_SCALE},
         {{"BUnaryFunctor<", "MulFunctor<"}, MOVEMENT_SCALE},
+        {{"BinaryFunctor<", "MulFunctor<"}, MOVEMENT_PRODUCT},
         {{"_fft_conjugate_copy_kernel", ""}, MOVEMENT_MIRROR},
         {{"FillFunctor<", ""}, MOVEMENT_FILL},
     };

@@ -158,6 +158,16 @@ static void glue_inside_a_frameworks_own_function_is_not_the_users(void **state)
     assert_int_equal(found("fft-glue"), 0);
 }
 
+static void a_product_is_glue_only_as_the_window_of_an_stft(void **state) {
+    (void)state;
+    put_transforms("pytorch");
+    put_glue("window", BEFORE, put_kernel("product", POINTS, 1000, 80));
+    assert_int_equal(analyzed()->summary.lines[0].glue_ns, 0);
+    sql("INSERT INTO stack_frame VALUES (2, 0, %d)", put("site", "function = 'at::native::stft'"));
+    assert_int_equal(analyzed()->summary.lines[0].glue_ns, 80000000);
+    assert_int_equal(count_findings("fft-glue"), 0);
+}
+
 static void only_half_a_spectrum_changes_the_result(void **state) {
     (void)state;
     put_transforms("pytorch");
@@ -168,6 +178,15 @@ static void only_half_a_spectrum_changes_the_result(void **state) {
 static void put_double_transforms(const char *framework) {
     put_transforms(framework);
     sql("UPDATE shape SET type = 'Z2Z', precision = 'FP64'");
+}
+
+static void a_kernel_that_is_bound_by_its_threads_gains_less_from_fp32(void **state) {
+    (void)state;
+    put_double_transforms("cupy");
+    put_kernel("cupy_sqrt__float64_float64", 16000000, 1000, 100);
+    assert_near(finding_of("double-precision")->cost_ns, 120e6);
+    sql("UPDATE work_kind SET size_base = 1000000");
+    assert_near(finding_of("double-precision")->cost_ns, 150e6);
 }
 
 static void double_precision_counts_where_it_bounds_the_run(void **state) {
@@ -277,6 +296,8 @@ static void the_same_input_in_every_read_is_repeated(void **state) {
     assert_near(repeated->cost_ns, 199.8e6);
     assert_true(count_findings("real-as-complex") == 1 && count_warnings() == 0);
     sql("UPDATE saving SET saved_ns = 0; INSERT INTO setting VALUES (1, 'sanitize', 'on')");
+    put_glue("shift", BEFORE, put_kernel("shift", POINTS, 1000, 50));
+    assert_near(finding_of("repeated-transform")->spared_gpu_ns, 199.8e6);
     repeated = finding_of("repeated-transform");
     assert_true(repeated->least_cost_ns == 0 && repeated->cost_ns == repeated->spared_gpu_ns);
     put_survey("count = 11, repeats = 9");
@@ -347,6 +368,8 @@ int main(void) {
         TRACE_TEST(the_copy_that_guards_the_input_of_a_c2r_is_needed),
         TRACE_TEST(a_small_copy_does_not_pass_for_the_one_that_guards_a_c2r),
         TRACE_TEST(a_backward_pass_is_spared_what_its_forward_line_is),
+        TRACE_TEST(a_product_is_glue_only_as_the_window_of_an_stft),
+        TRACE_TEST(a_kernel_that_is_bound_by_its_threads_gains_less_from_fp32),
         TRACE_TEST(a_long_start_hides_no_opportunity),
         TRACE_TEST(a_narrow_table_keeps_the_numbers_of_lines),
         TRACE_TEST(glue_inside_a_frameworks_own_function_is_not_the_users),

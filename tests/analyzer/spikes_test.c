@@ -46,6 +46,17 @@ static const struct finding *with_cause(const struct analysis *analysis, const c
     return analysis->findings;
 }
 
+static void a_sanitized_run_has_no_spikes(void **state) {
+    (void)state;
+    put_loop();
+    put_rival();
+    analyzed();
+    assert_int_not_equal(count_findings("latency-spike"), 0);
+    sql("INSERT INTO setting (process_id, key, value) VALUES (1, 'sanitize', 'on')");
+    analyzed();
+    assert_int_equal(count_findings("latency-spike"), 0);
+}
+
 static void strays_do_not_warn(void **state) {
     (void)state;
     put_loop();
@@ -207,6 +218,7 @@ static void frames_that_hold_churn_are_no_second_warning(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TRACE_TEST(a_sanitized_run_has_no_spikes),
         TRACE_TEST(strays_do_not_warn),
         TRACE_TEST(a_few_long_stalls_in_a_short_run_do_not_warn),
         TRACE_TEST(a_rival_warns_with_its_period),

@@ -80,6 +80,19 @@ class Backward(Sites):
                     f"{self.at('third')} (backward, FftC2RBackward0)": 50})
                 self.assertEqual(trace.column("SELECT DISTINCT framework FROM stack"), ["pytorch"])
 
+    def test_the_model_knows_that_a_thread_waits_for_its_backward_pass(self):
+        trace = self.run_script("""
+            import concurrent.futures
+            def differentiate(first):
+                torch.run_node(first, None)
+                CDLL("libcuda.so.1").cuCtxSynchronize()
+            with concurrent.futures.ThreadPoolExecutor(1) as engine:
+                for _ in range(20):
+                    first = node(R2C); torch.transform()
+                    engine.submit(differentiate, first).result()
+            """, STANDIN_KERNEL_NS=20_000_000)
+        self.assertEqual(trace.report()["summary"]["bound"], "GPU")
+
     def test_an_unknown_abi_is_not_called_and_leaves_the_operations_name(self):
         trace = self.run_script("""
             first = node(R2C); torch.transform()  # first

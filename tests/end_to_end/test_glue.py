@@ -13,6 +13,8 @@ EXEC, OTHER_EXEC = (f"set NEXT_LAUNCH_NS 200000 exec {plan}" for plan in (0, 1))
 COPY, CAST = "kernel cupy_copy__complex64_complex64", "kernel cupy_copy__float32_complex64"
 SCALE, WORK = "kernel cupy_true_divide__float32_float_float32", "kernel cupy_take"
 TRANSPOSE = "kernel wrapped_transpose"
+PAD = "kernel at::native::reflection_pad1d_out_kernel"
+PRODUCT = "kernel at::native::BinaryFunctor<MulFunctor<float>>"
 
 
 def glue_of(trace, *options):
@@ -29,6 +31,9 @@ class Glue(Case):
                  [(1024, "scale", 0), (2048, "transpose", 1), (2048, "copy", 0)]),
                 (f"clear 64 {COPY} {EXEC}", [(1024, "pad", 1)] * 2),
                 (f"{COPY} plan 2 4096 set NEXT_LAUNCH_NS 200000 exec 2", [(4096, "copy", 1)]),
+                (f"{PAD} {PRODUCT} {EXEC}", [(1024, "window", 1)] * 2),
+                (f"{EXEC} {COPY} {PAD} {PRODUCT} {CAST} {OTHER_EXEC} {PRODUCT} {COPY}",
+                 [(1024, "copy", 0), (2048, "cast", 1)]),
                 (f"{SCALE} clear 64 {EXEC} clear 64 {COPY}", []),
                 (f"{COPY} copy 64 {EXEC} {WORK} {SCALE}", []),
                 (f"stream 1 {COPY} {EXEC} {COPY}", [])):

@@ -88,6 +88,9 @@ static void gpu_time_behind_the_host_is_given_as_that(void **state) {
     assert_string_equal(record_program(slow_size, true, ROOMY)->summary.bound, "host");
     how.host_us = 0;
     assert_string_equal(record_program(slow_size, true, ROOMY)->summary.bound, "GPU");
+    /* Here the host would be the limit if the GPU were much faster. */
+    how.host_us = 120;
+    assert_string_equal(record_program(slow_size, true, ROOMY)->summary.bound, "GPU");
 }
 
 static void a_full_queue_and_a_thinned_trace_change_nothing(void **state) {

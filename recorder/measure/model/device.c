@@ -61,7 +61,7 @@ static void take_launch(struct model *model, struct host *host, const struct eve
     double lost_ns = cupti_ns + (double)(is_deep ? most(0, took_ns - 2 * quickest_ns) : 0);
     FOR_SCENARIOS (s)
         host->launch_lead.ns[s] += s == NO_LOOPS && in_loop ? 0 : lost_ns;
-    if (event->work.movement != MOVEMENT_NONE && !work->in_graph) {
+    if (only_moves_data(event->work.movement) && !work->in_graph) {
         host->launch_lead.ns[NO_GLUE] += (double)took_ns - lost_ns;
         host->launch_lead.ns[HALF_GLUE] += ((double)took_ns - lost_ns) / 2;
     }
@@ -82,7 +82,7 @@ static struct clocks claim(struct model *model, const struct event *event, bool 
         kept.ns[HALF_FFT] = 0.5;
         claim = (struct claim){PIECE_FFT, call->plan_stack_id, call->shape_id,
                                .time_ns = claim.time_ns};
-    } else if (event->work.movement != MOVEMENT_NONE) {
+    } else if (only_moves_data(event->work.movement)) {
         /* Whose glue it is, if anyone's, is not known yet. */
         kept.ns[NO_GLUE] = 0;
         kept.ns[HALF_GLUE] = 0.5;

@@ -110,6 +110,8 @@ void model_begin_call(struct measures *measures, const struct event *event) {
     if (call->depth)
         return;
     device_retire(model, call->time.start_ns);
+    if (call->forward_tid)
+        hosts_pair(model, call->forward_tid, call->tid);
     struct host *host = host_at(model, call->tid, call->time.start_ns);
     host->in_call = true;
     /* Without GPU times, only the last two show that it has launched work. */

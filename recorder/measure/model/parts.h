@@ -20,6 +20,7 @@ struct mark {
  */
 struct host {
     uint32_t tid;
+    uint32_t backward_tid; /* runs its backward passes while it waits, so counts as itself; or 0 */
     bool is_worker; /* it has called cuFFT, or launched work; the others do not hold up the end */
     bool in_call;
     bool awaits_callback; /* its last call asked a stream to tell the host when it gets there */
@@ -79,6 +80,9 @@ struct model {
 
 /* The thread, which is doing something at `time_ns`. It may have waited unseen until then. */
 struct host *host_at(struct model *model, uint32_t tid, int64_t time_ns);
+
+/* From now on the two are one thread, unless either is already paired. */
+void hosts_pair(struct model *model, uint32_t forward_tid, uint32_t backward_tid);
 
 struct moment host_moment(const struct host *host, int64_t time_ns);
 

@@ -71,13 +71,30 @@ static struct host *add_host(struct model *model, uint32_t tid, int64_t time_ns)
     return host;
 }
 
+static bool goes_by(const struct host *host, uint32_t tid) {
+    return host->tid == tid || (host->backward_tid && host->backward_tid == tid);
+}
+
 static struct host *find_host(struct model *model, uint32_t tid) {
-    if (model->latest && model->latest->tid == tid)
+    if (model->latest && goes_by(model->latest, tid))
         return model->latest;
     for (size_t i = 0; i < model->host_count; i++)
-        if (model->hosts[i]->tid == tid)
+        if (goes_by(model->hosts[i], tid))
             return model->hosts[i];
     return NULL;
+}
+
+void hosts_pair(struct model *model, uint32_t forward_tid, uint32_t backward_tid) {
+    struct host *forward = find_host(model, forward_tid);
+    struct host *backward = find_host(model, backward_tid);
+    if (!forward || forward == backward || forward->backward_tid || forward->in_call ||
+        (backward && backward->backward_tid))
+        return;
+    forward->backward_tid = backward_tid;
+    if (backward) {
+        backward->tid = 0;
+        backward->is_worker = false;
+    }
 }
 
 /* As a main thread is, between starting its workers and joining them. */
