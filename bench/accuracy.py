@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Predicted savings against measured ones, on this GPU, for the pairs in pairs/.
 
-Each faulty program is recorded, and its finding's cost is the prediction. Without fftscope, the
-faulty and the fixed form then take turns; the saving is the difference of their medians.
+A round records the faulty program, whose finding's cost is the prediction, and then times the
+faulty and the fixed form by turns, without fftscope. The figures are the medians of the rounds. A
+shared host's speed wanders from one second to the next, so host time takes more rounds than GPU
+time.
 """
 
 from __future__ import annotations
@@ -10,6 +12,7 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import functools
+import itertools
 import json
 import os
 import pathlib
@@ -22,26 +25,31 @@ from concurrent.futures import ThreadPoolExecutor
 
 SOURCE = pathlib.Path(__file__).resolve().parents[1]
 FRAMEWORKS = [sys.executable, str(SOURCE / "bench" / "pairs" / "frameworks.py")]
-TURNS = "01" * 4  # the first of each only warms up
+TURNS = "01" * 3  # the first of each only warms up
+GPU_TIME_RULES = "slow-size", "low-throughput", "transfer-bound", "hidden-sync"
 
 
 @dataclasses.dataclass
 class Pair:
     name: str
     rule: str
-    predicted_ns: float = 0
     fix: str = ""
-    faulty_ns: float = 0
-    fixed_ns: float = 0
+    predictions: list[int] = dataclasses.field(default_factory=list)
+    timings: list[tuple[int, int]] = dataclasses.field(default_factory=list)  # faulty, fixed
 
     def take_turns(self, times: list[int]) -> None:
-        self.faulty_ns, self.fixed_ns = (statistics.median(times[2 + form::2]) for form in (0, 1))
+        self.timings += zip(times[2::2], times[3::2])
+
+    def savings(self) -> list[int]:
+        return [faulty_ns - fixed_ns for faulty_ns, fixed_ns in self.timings]
+
+    def alone_ns(self) -> float:
+        return statistics.median(faulty_ns for faulty_ns, _ in self.timings)
 
     def is_within(self, share: float) -> bool:
-        saved_ns = self.faulty_ns - self.fixed_ns
-        larger_ns = saved_ns if share < 0.5 else max(saved_ns, self.predicted_ns)
-        return self.faulty_ns > 0 and abs(self.predicted_ns - saved_ns) <= max(
-            share * larger_ns, 0.02 * self.faulty_ns)
+        saved_ns, predicted_ns = map(statistics.median, (self.savings(), self.predictions))
+        larger_ns = saved_ns if share < 0.5 else max(saved_ns, predicted_ns)
+        return abs(predicted_ns - saved_ns) <= max(share * larger_ns, 0.02 * self.alone_ns())
 
 
 def output(command: list[str], **variables: str) -> str:
@@ -70,7 +78,7 @@ class Bench:
         output([self.fftscope, "record", "-qf", "-o", trace, "--", *command], **variables)
         findings = json.loads(output([self.fftscope, "report", "--format=json", trace]))["findings"]
         found = [finding for finding in findings if finding["rule"] == pair.rule][:1]
-        pair.predicted_ns = sum(finding["cost_ns"] + finding["covered_ns"] for finding in found)
+        pair.predictions.append(sum(each["cost_ns"] + each["covered_ns"] for each in found))
         pair.fix = "".join(finding["fix"].partition("\n")[2] for finding in found)
 
     def warm_up(self) -> None:
@@ -89,11 +97,10 @@ class Bench:
         command = [self.program, pair.name, "0", "--cold"]
         faults = [{"CUDA_CACHE_DISABLE": "1"} if pair.name.endswith("off")
                   else {"CUDA_CACHE_PATH": tempfile.mkdtemp(dir=self.folder)} for _ in range(2)]
-        pair.faulty_ns, pair.fixed_ns = int(output(command, **faults[0])), int(output(command))
+        pair.timings.append((int(output(command, **faults[0])), int(output(command))))
         self.predict(pair, command, **faults[1])
 
-    def measure_python(self, framework: str) -> None:
-        pairs = [pair for pair in self.python if pair.name.startswith(framework)]
+    def measure_python(self, pairs: list[Pair]) -> None:
         for pair in pairs:
             self.predict(pair, [*FRAMEWORKS, f"{pair.name}=0"])
         said = output([*FRAMEWORKS, *(f"{pair.name}={TURNS}" for pair in pairs)],
@@ -101,37 +108,51 @@ class Bench:
         for pair, line in zip(pairs, said.splitlines()):
             pair.take_turns(numbers(line))
 
+    def run_round(self, is_first: bool) -> None:
+        native, python = ([pair for pair in pairs if is_first or pair.rule not in GPU_TIME_RULES]
+                          for pairs in (self.native, self.python))
+        steps = [functools.partial(self.measure_native, pair) for pair in native]
+        steps += [functools.partial(self.measure_python, list(pairs)) for _, pairs in
+                  itertools.groupby(python, lambda pair: pair.name.partition("_")[0])]
+        for step in steps:
+            try:
+                step()
+            except ChildProcessError as error:
+                print(error, file=sys.stderr)
+
+
+def cell(values: list[int]) -> str:
+    spread = f" ({min(values) / 1e6:.0f} to {max(values) / 1e6:.0f})" if len(values) > 2 else ""
+    return f"{statistics.median(values) / 1e6:.0f}{spread}"
+
 
 def print_table(pairs: list[Pair]) -> None:
+    measured = [pair for pair in pairs if pair.timings and pair.predictions]
     print("| program | rule | alone, ms | saved, ms | predicted, ms | |\n|---|---|---|---|---|---|")
-    for pair in pairs:
+    for pair in measured:
         verdict = "" if pair.is_within(0.2) else "miss" if pair.is_within(0.5) else "off by 2×"
-        print(f"| `{pair.name}` | `{pair.rule}` | {pair.faulty_ns / 1e6:.0f} "
-              f"| {(pair.faulty_ns - pair.fixed_ns) / 1e6:.0f} | {pair.predicted_ns / 1e6:.0f} "
-              f"| {verdict} |")
-    print(f"\n{sum(pair.is_within(0.2) for pair in pairs)} of {len(pairs)} are within 20%, or 2% "
-          f"of the run; {sum(not pair.is_within(0.5) for pair in pairs)} are off by 2×.")
+        print(f"| `{pair.name}` | `{pair.rule}` | {pair.alone_ns() / 1e6:.0f} "
+              f"| {cell(pair.savings())} | {cell(pair.predictions)} | {verdict} |")
+    print(f"\n{sum(pair.is_within(0.2) for pair in measured)} of {len(pairs)} are within 20%, or "
+          f"2% of the run; {sum(not pair.is_within(0.5) for pair in measured)} are off by 2×.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=pathlib.Path, default=SOURCE / "build")
     parser.add_argument("--only", default="", help="a pattern for the names and rules to run")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--keep", type=pathlib.Path, help="a folder to leave the traces in")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.build.resolve(), arguments.keep or pathlib.Path(folder),
                       arguments.only)
         bench.warm_up()
-        steps = [functools.partial(bench.measure_native, pair) for pair in bench.native]
-        steps += [functools.partial(bench.measure_python, name)
-                  for name in ("torch", "cupy", "jax")]
-        for step in steps:
-            try:
-                step()
-            except ChildProcessError as error:
-                print(error, file=sys.stderr)
-        print_table(bench.native + bench.python)
+        try:
+            for done in range(arguments.rounds):
+                bench.run_round(is_first=not done)
+        finally:
+            print_table(bench.native + bench.python)
 
 
 if __name__ == "__main__":

@@ -64,6 +64,7 @@ def prefix(tool: str, build: pathlib.Path, export: bool) -> list[str]:
         "light": [*record, "--light"],
         "light-cupti": [*record, "--light", "--cupti", "on"],
         "no-cupti": [*record, "--cupti", "off"],
+        "sanitize": [str(build / "bin" / "fftscope"), "sanitize", "--"],
         "before-window": [*record, "--delay", "3600s"],
         "cache": [str(build / "bin" / "fftscope"), "cache", "--"]}
     return words[name]

@@ -3,9 +3,23 @@
 bench/pipelines.py compares the savings with measured ones."""
 
 import re
+import sys
 
 import harness
 from harness import program
+
+
+# Its first stage leaves a plan with a work area of over a GiB in CuPy's cache.
+STAGES = """
+import cupy, sys, time
+cupy.fft.fft(cupy.ones((4096, 10007), cupy.complex64))
+cupy.get_default_memory_pool().free_all_blocks()
+exec(sys.argv[1])
+small, end = cupy.ones((64, 1024), cupy.complex64), time.monotonic() + float(sys.argv[2])
+while time.monotonic() < end:
+    cupy.fft.fft(small).get()
+print(f"held_bytes={cupy.get_default_memory_pool().total_bytes()}")
+"""
 
 
 def result_of(trace):
@@ -37,6 +51,17 @@ class Pipelines(harness.GpuCase):
         trace = self.follow("cupy_ptychography.py")
         self.assertIn("FP32 data is promoted", str(trace.findings("double-precision")))
         self.assertIn("record --sanitize", str(trace.findings("real-as-complex")))
+
+    def test_an_idle_plan_in_cupys_cache(self):
+        self.execute(*program("cupy_fft.py"), 1)
+        (self.folder / "stages.py").write_text(STAGES)
+        faulty = self.record(sys.executable, "stages.py", "", 5)
+        (idle,) = faulty.findings("idle-plans")
+        self.assertEqual(idle["site"]["line"], 3)
+        fixed = self.record(sys.executable, "stages.py", idle["fix"].splitlines()[-1], 5)
+        self.assertEqual(fixed.findings("idle-plans"), [])
+        self.assertGreater(harness.figure("held_bytes", faulty.run.stdout)
+                           - harness.figure("held_bytes", fixed.run.stdout), 1 << 30)
 
     def test_jax_solver(self):
         self.follow("jax_solver.py")
