@@ -6,6 +6,9 @@
 
 #include "cupti/functions.h"
 
+/* The first CUPTI in which a subscriber can allow others. */
+enum { SEVERAL_SUBSCRIBERS_FROM_VERSION = 130200 };
+
 /* `parameters` is the last argument of cuptiSubscribe_v2. */
 bool sharing_is_allowed_by(const void *parameters);
 

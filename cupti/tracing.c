@@ -399,8 +399,10 @@ bool gpu_tracing_hand_over(struct ring *ring, const void *their_function, bool a
         awaits_invitation = may_share && !paused_ns;
         activity_stop();
         flush(true);
-        /* Another copy of libcupti can attach to the driver only when this one has let go. */
-        if (!cupti.is_shared && !library_holds(&cupti.library, their_function))
+        /* Another copy of libcupti can attach to the driver only when this one has let go. And once
+         * the older API has been used, a subscriber that allows others is refused until then. */
+        if (!cupti.is_shared && (cupti.version >= SEVERAL_SUBSCRIBERS_FROM_VERSION ||
+                                 !library_holds(&cupti.library, their_function)))
             finalise();
         if (subscriber)
             cupti.cuptiUnsubscribe(subscriber);

@@ -17,6 +17,7 @@ static struct CUpti_Subscriber_st {
     void *_Atomic argument;
     atomic_bool wants[CUPTI_DRIVER_TRACE_CBID_SIZE];
 } subscriber;
+atomic_bool callback_was_used;
 
 void callback_fire(struct driver_call *call, CUpti_ApiCallbackSite site) {
     CUpti_CallbackFunc callback = subscriber.callback;
@@ -65,6 +66,7 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc ca
         !atomic_compare_exchange_strong(&subscriber.callback, &none, callback ? callback : ignore))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     subscriber.argument = argument;
+    callback_was_used = true;
     *handle = &subscriber;
     return CUPTI_SUCCESS;
 }

@@ -18,6 +18,7 @@ uint32_t session_thread_id(void);
 void callback_fire(struct driver_call *call, CUpti_ApiCallbackSite site);
 void callback_reset(void);
 bool callback_has_subscriber(void);
+extern _Atomic bool callback_was_used; /* since CUPTI was last finalised */
 
 /* record.c. The size of a kind that is never recorded is 0. */
 void record_call(const struct driver_call *call);

@@ -119,6 +119,7 @@ static void stop(bool forked) {
 }
 
 CUptiResult cuptiFinalize(void) {
+    callback_was_used = false;
     if (shared_count() <= 1)
         stop(false);
     return CUPTI_SUCCESS;

@@ -105,6 +105,7 @@ V2(cuptiSubscribe, struct client **handle, void *callback, void *argument, const
     bool is_refused =
         callback_has_subscriber() || shared_count() >= standin_get(STANDIN_SUBSCRIBERS);
     FOR_CLIENTS(client) is_refused |= !allows_others || !client->allows_others;
+    is_refused |= allows_others && callback_was_used; /* as CUPTI 13.2 does */
     struct client *spare = clients;
     while (spare < clients + CLIENTS && spare->is_subscribed)
         spare++;
