@@ -40,6 +40,9 @@ class Pair:
     def take_turns(self, times: list[int]) -> None:
         self.timings += zip(times[2::2], times[3::2])
 
+    def is_timed_by_the_host(self) -> bool:
+        return self.rule not in GPU_TIME_RULES or self.name.endswith("behind_the_host")
+
     def savings(self) -> list[int]:
         return [faulty_ns - fixed_ns for faulty_ns, fixed_ns in self.timings]
 
@@ -109,7 +112,7 @@ class Bench:
             pair.take_turns(numbers(line))
 
     def run_round(self, is_first: bool) -> None:
-        native, python = ([pair for pair in pairs if is_first or pair.rule not in GPU_TIME_RULES]
+        native, python = ([pair for pair in pairs if is_first or pair.is_timed_by_the_host()]
                           for pairs in (self.native, self.python))
         steps = [functools.partial(self.measure_native, pair) for pair in native]
         steps += [functools.partial(self.measure_python, list(pairs)) for _, pairs in

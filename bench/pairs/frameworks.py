@@ -87,7 +87,6 @@ def cupy_many_shapes(cupy: Any, fixed: bool, fix: str) -> None:
 @pair("plan-churn")
 def cupy_no_cache(cupy: Any, fixed: bool, fix: str) -> None:
     cupy.fft.config.get_plan_cache().set_size(0)
-    importlib.import_module("cupyx.scipy.fft")
     names = {"cupyx": sys.modules["cupyx"], "a": cupy.zeros((4, 512, 512), "float32"),
              "plan": contextlib.nullcontext()}
     if fixed:
@@ -136,6 +135,7 @@ def reset(name: str, framework: Any) -> None:
         framework.backends.cuda.cufft_plan_cache[0].clear()
         framework.backends.cuda.cufft_plan_cache[0].max_size = 4096
     elif name == "cupy":
+        importlib.import_module("cupyx.scipy.fft")
         framework.fft.fft(framework.zeros(16, "complex64"))
         framework.fft.config.get_plan_cache().clear()
         framework.fft.config.get_plan_cache().set_size(16)
