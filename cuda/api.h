@@ -59,6 +59,7 @@ enum driver_form {
     SPAN(PAGE_FAULTS, MIGRATION, "GPU page faults")                                                \
     SPAN(TOOL_START, TOOL, "fftscope start")                                                       \
     SPAN(TOOL_STACK, TOOL, "fftscope stack")                                                       \
+    SPAN(TOOL_DATA, TOOL, "fftscope data check")                                                   \
     SPAN(CACHE_TIMING, TOOL, "fftscope cache timing")                                              \
     SPAN(CUPTI_START, TOOL, "CUPTI start")                                                         \
     SPAN(CUPTI_BUFFER, TOOL, "CUPTI buffer")                                                       \

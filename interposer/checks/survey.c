@@ -6,6 +6,7 @@
 #include "interposer/checks/values.h"
 #include "platform/clock.h"
 #include "platform/lock.h"
+#include "spool/writer.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -75,6 +76,7 @@ static struct reading read_side(const struct data_check *check, enum side side, 
                                (enum shape_precision)check->plan->shape.precision);
     }
     free(piece);
+    spool_write_span(check->ring, SPAN_TOOL_DATA, start_ns);
     spent_ns += clock_now_ns() - start_ns;
     /* Zeros are real and alike whatever the program does, and so is what is no longer a number. */
     double energy = sums.real + sums.imaginary;

@@ -31,6 +31,13 @@ class Survey(harness.StandinCase):
         self.assertEqual(self.recorded("same").rows(work),
                          self.recorded("same", options=()).rows(work))
 
+    def test_the_time_of_the_reads_is_not_the_programs(self):
+        trace = self.recorded("same")
+        reads, reading_ns = trace.rows("SELECT count(*), sum(end_ns - start_ns) FROM driver_events "
+                                       "WHERE kind = 'tool' AND name = 'fftscope data check'")[0]
+        self.assertGreaterEqual(reads, 5)
+        self.assertGreaterEqual(trace.report()["summary"]["time"]["tool_ns"], reading_ns)
+
     def test_the_findings_name_the_line_and_survive_a_merge(self):
         (line,) = harness.marked_lines("tests/sanitize/signals.c", "site: transform")
         for kind, rule in zip(("real", "same"), RULES):
