@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """The advice for whole pipelines against what it saves, on this GPU.
 
-Each pipeline of tests/workloads/python is recorded, plainly and with --sanitize. Without fftscope
-it then runs as it is, with each fix alone, with the fixes that the reports asked for, and with all.
+Each pipeline of tests/workloads/python is recorded, and again with --sanitize if the report says
+so. Without fftscope it then runs as it is, with each fix alone, with the fixes that the reports
+asked for, and with all.
 The exit status is 1 if a prediction is off by more than 25%, or the advice reaches less than 90% of
 the speed-up of all the fixes.
 """
@@ -35,6 +36,7 @@ class Pipeline:
     def __init__(self, name: str, arguments: argparse.Namespace) -> None:
         self.name = name
         self.arguments = arguments
+        self.is_told_to_sanitize = False
         self.command = [sys.executable, SOURCE / "tests" / "workloads" / "python" / f"{name}.py"]
 
     def costs_ns(self, *options: str) -> dict[str, int]:
@@ -43,8 +45,9 @@ class Pipeline:
         trace = self.arguments.keep / f"{self.name}{''.join(options)}.sqlite"
         run(fftscope, "record", "-qf", "-o", trace, *options, "--", *self.command)
         costs: dict[str, int] = {}
-        report = json.loads(run(fftscope, "report", "--format=json", trace).stdout)
-        for finding in report["findings"]:
+        report = run(fftscope, "report", "--format=json", trace).stdout
+        self.is_told_to_sanitize = "record --sanitize" in report
+        for finding in json.loads(report)["findings"]:
             fix = ":".join(filter(None, (finding["rule"], finding["cause"])))
             costs[fix] = costs.get(fix, 0) + finding["cost_ns"]
         return costs
@@ -61,7 +64,7 @@ class Pipeline:
         """Whether it meets the targets."""
         fixes = run(*self.command, "--fixes").stdout.split()
         costs_ns = self.costs_ns()
-        if any(fix in PROVEN_BY_DATA for fix in fixes):
+        if self.is_told_to_sanitize:
             costs_ns |= {fix: cost_ns for fix, cost_ns in self.costs_ns("--sanitize").items()
                          if fix in PROVEN_BY_DATA}
         advised, every = ",".join(fix for fix in fixes if fix in costs_ns), ",".join(fixes)

@@ -1,8 +1,11 @@
 CREATE TEMP VIEW sanitized AS SELECT process_id FROM setting WHERE key = 'sanitize';
+CREATE TEMP VIEW backward_stack AS
+SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
+WHERE module = 'autograd' OR function GLOB 'torch::autograd::*Backward*';
 
 -- What each stack executed of each shape, for the profile by line and the rules about executions.
--- 0 stands for a stack or a shape that is not known. Under `sanitize` the gains are not known: the
--- checks wait for the GPU unseen, so the model takes the host to be busy.
+-- 0 stands for a stack or a shape that is not known. Under `sanitize` the gains are not trusted: the
+-- checks empty the GPU's queue, and slow the host's other work too.
 CREATE TEMP TABLE line_run (process_id INTEGER, stack_id INTEGER, shape_id INTEGER, framework, execs,
                             gpu_ns, start_ns, end_ns, fft_gain, half_fft_gain,
                             PRIMARY KEY (process_id, stack_id, shape_id));

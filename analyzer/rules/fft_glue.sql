@@ -5,9 +5,6 @@ WITH inside AS (
     -- These run their own glue, which is no part of the user's line.
     SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
     WHERE function GLOB 'at::*stft*' OR file GLOB '*/cupyx/scipy/signal/*'
-), backward AS (
-    SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
-    WHERE module = 'autograd' OR function GLOB 'torch::autograd::*Backward*'
 ), avoidable AS (
     SELECT r.*, g.kind, g.name, g.gpu_ns AS glue_ns, g.count,
            -- A C2R overwrites its input, so it is given a copy.
@@ -23,7 +20,7 @@ WITH inside AS (
 ), by_kind AS (
     SELECT process_id, stack_id, shape_id, framework, kind, start_ns, end_ns, gpu_ns AS fft_ns, execs,
            total(part * count) AS count, total(part * glue_ns) AS own_ns, name, max(part * glue_ns),
-           stack_id IN backward AS is_backward
+           stack_id IN backward_stack AS is_backward
     FROM avoidable GROUP BY process_id, stack_id, shape_id, kind
     HAVING own_ns > 0 AND 10 * own_ns >= fft_ns
 ), mirrored AS (

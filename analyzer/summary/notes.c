@@ -1,9 +1,12 @@
 /* What a trace lacks, said plainly, so that silence is never taken for health. */
 #include "analyzer/summary/sections.h"
 
+#include "analyzer/findings/rule.h"
 #include "analyzer/support/site.h"
 #include "base/units.h"
 #include "schema/store/connection.h"
+
+extern const char surplus_transforms_sql[];
 
 /* " in 3 of 8 processes", or nothing if that is all of them. */
 static const char *extent(struct analysis_context *context, int64_t processes) {
@@ -152,6 +155,20 @@ static void note_checks(struct analysis_context *context) {
     add_note(context, "sanitized", arena_text(context->arena, "%s.", text));
 }
 
+static void note_unread_data(struct analysis_context *context) {
+    sqlite3_stmt *row = reader_query(context->reader, surplus_transforms_sql);
+    if (reader_row(context->reader, row) &&
+        is_worth_a_change(context, (double)column_amount(row, "surplus_ns")))
+        add_note(context, "unread-data",
+                 arena_text(context->arena,
+                            "Transforms of size %s ran forward %s times and back only %s. If one "
+                            "input, such as a filter, never changes, its transform can be kept. "
+                            "The data was not read: `fftscope record --sanitize` tells.",
+                            peek_text(row, "size"), NUMBER(column_amount(row, "forward")),
+                            NUMBER(column_amount(row, "inverse"))));
+    sqlite3_finalize(row);
+}
+
 void summarize_notes(struct analysis_context *context) {
     struct summary *summary = &context->analysis->summary;
     summary->notes = arena_allocate(context->arena, MAX_NOTES, sizeof *summary->notes);
@@ -171,6 +188,7 @@ void summarize_notes(struct analysis_context *context) {
     note_unreturned_calls(context);
     note_gpu_times(context);
     note_checks(context);
+    note_unread_data(context);
 
     int64_t outlived =
         reader_amount(context->reader, "SELECT count(*) FROM process WHERE ending = 'outlived'");

@@ -314,6 +314,27 @@ static int put_idle_plan(const char *memory) {
                memory);
 }
 
+static bool is_told_to_read_the_data(void) {
+    analyzed();
+    return strstr(text_report(), "ran forward 1,000 times") != NULL;
+}
+
+static void more_forward_transforms_than_inverse_ones_are_a_note(void **state) {
+    (void)state;
+    put_transforms("cupy");
+    sql("UPDATE event_kind SET direction = -1");
+    assert_false(is_told_to_read_the_data());
+    put("event_kind", "role = 'exec', stack_id = 1, shape_id = 1, direction = 1, count = 900");
+    assert_false(is_told_to_read_the_data());
+    sql("UPDATE event_kind SET count = 500 WHERE direction = 1");
+    assert_true(is_told_to_read_the_data());
+    assert_int_equal(count_findings("repeated-transform"), 0);
+    sql("UPDATE work_kind SET total_ns = 1e6");
+    assert_false(is_told_to_read_the_data());
+    sql("UPDATE work_kind SET total_ns = 2e8; INSERT INTO setting VALUES (1, 'sanitize', 'on')");
+    assert_false(is_told_to_read_the_data());
+}
+
 static void a_plan_that_has_long_stopped_is_idle(void **state) {
     (void)state;
     int plan = put_idle_plan("work_bytes = 2 << 30, destroyed_ns = 9.95e9");
@@ -382,6 +403,7 @@ int main(void) {
         TRACE_TEST(real_data_is_proven_by_every_read),
         TRACE_TEST(a_cast_to_complex_is_a_suspicion_that_names_the_command),
         TRACE_TEST(the_same_input_in_every_read_is_repeated),
+        TRACE_TEST(more_forward_transforms_than_inverse_ones_are_a_note),
         TRACE_TEST(a_plan_that_has_long_stopped_is_idle),
         TRACE_TEST(leaked_plans_are_not_idle_too),
         TRACE_TEST(a_frameworks_cache_holds_work_areas_or_tables),

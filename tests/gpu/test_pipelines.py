@@ -39,6 +39,8 @@ class Pipelines(harness.GpuCase):
         fixes = set(self.execute(*program(script), "--fixes").stdout.split())
         faulty, found = self.advice(*program(script))
         self.assertEqual(fixes - set(found), set(), faulty.text())
+        if fixes & {"real-as-complex", "repeated-transform"}:
+            self.assertIn("record --sanitize", str(faulty.report()))
         for fix in fixes:
             self.assertEqual(found[fix]["site"]["file"], str(program(script)[1]), fix)
             self.assertEqual(found[fix]["severity"], "info", fix)
