@@ -83,8 +83,8 @@ class Manual(harness.Case):
 class CacheLine(Case):
     def test_the_readme_shows_it_but_for_the_time(self):
         run = self.fftscope("cache", "--", *actor(f"repeat 1000 {{ {ONE_FFT} }}"))
-        self.assertIn(output_in_readme("fftscope cache"),
-                      re.sub(r"(about|at most) \d+ \w+", "about ...", run.stderr))
+        self.assertIn(*(re.sub(r"(about|at most) \d+ \w+", "", text)
+                        for text in (output_in_readme("fftscope cache"), run.stderr)))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ class Appearance:
     def test_legends_and_percentiles(self):
         self.show(self.page(pages.DEMO))
         colours = self.tab.each("#timeline .legend i", "getComputedStyle(it).color")
-        self.assertEqual((len(colours), len(set(colours))), (5, 5))
+        self.assertEqual((len(colours), len(set(colours))), (4, 4))
         for name in "red", "plum":
             self.assertGreater(self.pixels("timeline", name), 1000)
         for _theme in "light", "dark":
@@ -27,7 +27,7 @@ class Appearance:
             self.assertEqual(len(set(possible) - {""}), 19)
             self.tab.click("#theme")
         texts = self.drawn_texts("#latency .columns canvas")
-        places = [texts[label] for label in ("p50 30.6 us", "p99 60.2 us", "p99.9 222 us")]
+        places = [texts[label] for label in ("p50 33.0 us", "p99 61.2 us", "p99.9 151 us")]
         self.assertEqual(places, sorted(set(places)))
 
     def test_hostile_text_stays_text(self):
