@@ -209,11 +209,12 @@ FLATTEN void cufft_leave(struct cufft_call *cufft, int status) {
         nvtx_pop();
     enum role role = role_of(cufft);
     if (USUALLY(status == CUFFT_SUCCESS && !role_is_planning(role))) {
-        if (RARELY(sanitize_is_on))
-            cufft_checks_succeeded(cufft);
         if (RARELY(sanitize_is_on || thread->turn) && cufft->arguments) /* not from a shortcut */
             followed_plan_update(cufft, 0);
-        call_leave(&cufft->call, NULL);
+        if (RARELY(sanitize_is_on))
+            cufft_checks_leave(cufft);
+        else
+            call_leave(&cufft->call, NULL);
         return;
     }
     struct end_record end;

@@ -3,7 +3,10 @@
 #include "interposer/calls/cufft_call.h"
 #include "interposer/checks/handles.h"
 #include "interposer/checks/probes.h"
+#include "platform/clock.h"
+#include "platform/last_error.h"
 #include "platform/own_stack.h"
+#include "spool/writer.h"
 
 #include <string.h>
 
@@ -41,6 +44,19 @@ static void note_stale_handle(const struct cufft_call *cufft) {
         checks_write_fact(ring, FACT_STALE_HANDLE, cufft->destroyed_plan, false);
 }
 
+/* The time is fftscope's own, its waits for the GPU too. A check that reads nothing is too short
+ * to be worth a record. */
+static void note_time_since(struct traced_thread *thread, int64_t start_ns) {
+    if (clock_now_ns() - start_ns < 20 * MICROSECOND)
+        return;
+    struct last_error saved_error = last_error_save();
+    bool was_in_tool = thread->in_tool;
+    thread->in_tool = true;
+    spool_write_span(thread->ring, SPAN_TOOL_DATA, start_ns);
+    thread->in_tool = was_in_tool;
+    last_error_restore(saved_error);
+}
+
 void cufft_checks_begin(struct cufft_call *cufft, uint16_t stack_slot, bool is_first_run) {
     const struct cufft_arguments *arguments = cufft->arguments;
     struct traced_thread *thread = cufft->call.thread;
@@ -62,11 +78,19 @@ void cufft_checks_begin(struct cufft_call *cufft, uint16_t stack_slot, bool is_f
         return;
     thread->data_check = (struct data_check){
         thread->ring, plan, cufft->plan, stack_slot, arguments->first, .output = arguments->second};
+    int64_t start_ns = clock_now_ns();
     own_stack_run(data_check_before, &thread->data_check);
+    note_time_since(thread, start_ns);
 }
 
-void cufft_checks_succeeded(struct cufft_call *cufft) {
+void cufft_checks_leave(struct cufft_call *cufft) {
     struct traced_thread *thread = cufft->call.thread;
-    if (thread->data_check.is_due || thread->data_check.surveyed)
+    bool reads = thread->data_check.is_due || thread->data_check.surveyed;
+    int64_t start_ns = reads ? clock_now_ns() : 0;
+    if (reads)
         own_stack_run(data_check_after, &thread->data_check);
+    /* The facts belong inside the call's records, and the time after them. */
+    call_leave(&cufft->call, NULL);
+    if (reads)
+        note_time_since(thread, start_ns);
 }

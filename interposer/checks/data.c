@@ -9,7 +9,6 @@
 #include "platform/clock.h"
 #include "platform/lock.h"
 #include "platform/own_stack.h"
-#include "spool/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,8 +42,7 @@ static struct overwritten {
 } overwritten[OVERWRITTEN_KEPT];
 static size_t overwritten_count;
 
-static void spend(struct ring *ring, int64_t start_ns) {
-    spool_write_span(ring, SPAN_TOOL_DATA, start_ns);
+static void spend(int64_t start_ns) {
     int64_t now_ns = clock_now_ns();
     int64_t earliest_ns = now_ns - TIME_SHARE * (int64_t)MOST_BYTES - TIME_SHARE * LEAST_CHECK_NS;
     int64_t paid_ns = paid_until_ns ? paid_until_ns : start_ns;
@@ -198,7 +196,7 @@ void data_check_before(void *argument) {
         read_input(check);
     if (check->is_due && is_c2r && check->input != check->output)
         check->sample_hash = hash_of(plan->stream, input.start, sample_bytes(&input));
-    spend(check->ring, start_ns);
+    spend(start_ns);
 }
 
 static void note_overwriting(const struct data_check *check) {
@@ -231,7 +229,7 @@ void data_check_after(void *argument) {
         read_input(check);
     if (not_finite && check->is_input_finite)
         checks_write_fact(check->ring, FACT_OVERFLOW, not_finite, all);
-    spend(check->ring, start_ns);
+    spend(start_ns);
 }
 
 struct copy_check {
@@ -245,7 +243,7 @@ static void check_copy(void *argument) {
     const struct copy_check *copy = argument;
     int64_t start_ns = clock_now_ns();
     check_not_overwritten(copy->ring, copy->stream, copy->entry, copy->bytes);
-    spend(copy->ring, start_ns);
+    spend(start_ns);
 }
 
 void data_check_copy(struct ring *ring, uint64_t stream, uint64_t from, uint64_t bytes) {

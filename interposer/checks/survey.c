@@ -6,7 +6,6 @@
 #include "interposer/checks/values.h"
 #include "platform/clock.h"
 #include "platform/lock.h"
-#include "spool/writer.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -35,6 +34,7 @@ static struct lock lock = LOCK_INITIALIZER;
 static struct surveyed_line lines[LINES];
 static _Atomic int64_t first_ns;
 static _Atomic int64_t spent_ns;
+static _Atomic uint64_t varied_reads;
 
 /* NULL if there is no room. */
 static struct surveyed_line *line_of(const struct data_check *check) {
@@ -76,7 +76,6 @@ static struct reading read_side(const struct data_check *check, enum side side, 
                                (enum shape_precision)check->plan->shape.precision);
     }
     free(piece);
-    spool_write_span(check->ring, SPAN_TOOL_DATA, start_ns);
     spent_ns += clock_now_ns() - start_ns;
     /* Zeros are real and alike whatever the program does, and so is what is no longer a number. */
     double energy = sums.real + sums.imaginary;
@@ -128,14 +127,14 @@ void survey_input(struct data_check *check) {
         return;
     if (!line->has_varied || !line->had_complex_input)
         input = read_whole(check, SIDE_INPUT);
-    if (input.energy <= 0 && !line->has_varied)
+    if (input.energy <= 0 && !(line->has_varied && line->had_complex_input))
         return;
     line->has_varied |= line->hash && line->hash != input.hash;
     line->hash = input.hash;
     line->had_complex_input |= !is_real(check, input);
-    /* A hash that no other read has says that the input is known to vary. */
-    checks_write_fact(check->ring, FACT_INPUT_SURVEYED, line->has_varied ? 2 * before : input.hash,
-                      !line->had_complex_input);
+    /* A hash that no other read of any thread has says that the input is known to vary. */
+    checks_write_fact(check->ring, FACT_INPUT_SURVEYED,
+                      line->has_varied ? 2 * ++varied_reads : input.hash, !line->had_complex_input);
     check->surveyed = is_c2c && !line->had_complex_output ? line : NULL;
 }
 

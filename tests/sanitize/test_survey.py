@@ -9,7 +9,7 @@ COUNTS = "SELECT count, repeats, real_inputs, real_outputs FROM survey"
 
 class Survey(harness.StandinCase):
     def recorded(self, kind, options=("--sanitize",), kernel_ns=100):
-        return self.record(SIGNALS, kind, options=options, STANDIN_SPOILS_DATA=1,
+        return self.record(SIGNALS, *kind.split(), options=options, STANDIN_SPOILS_DATA=1,
                            STANDIN_KERNEL_NS=kernel_ns,
                            FFTSCOPE_CUPTI=harness.STANDINS / "libcupti.so.13")
 
@@ -19,6 +19,7 @@ class Survey(harness.StandinCase):
                                "same": [(5, 4, 0, 0)], "real-at-first": [(5, 0, 4, 0)],
                                "same-at-first": [(5, 3, 0, 0)], "nearly-real": [(2, 0, 0, 0)],
                                "complex": [(2, 0, 0, 0)], "all-new": [(1, 0, 0, 0)],
+                               "all-new 3": [(3, 0, 0, 0)], "real-or-zeros": [(4, 0, 4, 0)],
                                "zeros": []}.items():
             with self.subTest(kind):
                 self.assertEqual(self.recorded(kind).rows(COUNTS), expected)
@@ -32,11 +33,13 @@ class Survey(harness.StandinCase):
                          self.recorded("same", options=()).rows(work))
 
     def test_the_time_of_the_reads_is_not_the_programs(self):
-        trace = self.recorded("same")
+        """These are of the output too, and so come after the execution."""
+        trace = self.recorded("real-output")
         reads, reading_ns = trace.rows("SELECT count(*), sum(end_ns - start_ns) FROM driver_events "
                                        "WHERE kind = 'tool' AND name = 'fftscope data check'")[0]
-        self.assertGreaterEqual(reads, 5)
-        self.assertGreaterEqual(trace.report()["summary"]["time"]["tool_ns"], reading_ns)
+        self.assertGreaterEqual(reads, 10)
+        summary = trace.report()["summary"]
+        self.assertGreaterEqual(summary["recorded_ns"] - summary["run_ns"], 0.9 * reading_ns)
 
     def test_the_findings_name_the_line_and_survive_a_merge(self):
         (line,) = harness.marked_lines("tests/sanitize/signals.c", "site: transform")
