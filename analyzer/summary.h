@@ -78,7 +78,7 @@ struct precision_set {
     size_t shape_count;
 };
 
-enum { MAX_LINES = 200, MAX_LINE_SHAPES = 3, MAX_GLUE_KINDS = 7 };
+enum { MAX_LINES = 200, MAX_LINE_SHAPES = 3, MAX_GLUE_KINDS = 8 };
 
 /* Work of one kind that only moved data next to a line's transforms. */
 struct glue_time {

@@ -41,11 +41,11 @@ bool blame_is_notable(const struct blame *blame) {
 /* Importing and compiling can outlast a short trial, but are no part of a long job's steps. */
 bool is_worth_a_change(const struct analysis_context *context, double saved_ns) {
     const struct summary *summary = &context->analysis->summary;
-    int64_t whole_ns = summary->working_ns && summary->working_ns < summary->run_ns
-                           ? summary->working_ns
-                           : summary->run_ns;
+    double share = summary->working_ns && summary->working_ns < summary->process_ns
+                       ? RATIO(summary->working_ns, summary->process_ns)
+                       : 1;
     return saved_ns >= fmax(thresholds[SEVERITY_WARNING].cost_ns,
-                            thresholds[SEVERITY_WARNING].share * (double)whole_ns);
+                            thresholds[SEVERITY_WARNING].share * share * (double)summary->run_ns);
 }
 
 bool blame_is_worth_a_change(const struct blame *blame) {

@@ -5,8 +5,8 @@
 -- type, and may do that too.
 CREATE TEMP TABLE line_glue AS
 WITH in_stft AS (
-    SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
-    WHERE function = 'at::native::stft'
+    SELECT stack_id FROM stack_frame
+    WHERE site_id IN (SELECT id FROM site WHERE function = 'at::native::stft')
 ), sized AS (
     SELECT r.*, g.kind, g.is_before <> 0 AS is_before, g.count, g.total_ns, w.name, h.transform,
            h.precision, w.size_base AS size,

@@ -1,7 +1,7 @@
 CREATE TEMP VIEW sanitized AS SELECT process_id FROM setting WHERE key = 'sanitize';
 CREATE TEMP VIEW backward_stack AS
-SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
-WHERE module = 'autograd' OR function GLOB 'torch::autograd::*Backward*';
+SELECT stack_id FROM stack_frame WHERE site_id IN (
+    SELECT id FROM site WHERE module = 'autograd' OR function GLOB 'torch::autograd::*Backward*');
 
 -- What each stack executed of each shape, for the profile by line and the rules about executions.
 -- 0 stands for a stack or a shape that is not known. Under `sanitize` the gains are not trusted: the

@@ -3,8 +3,8 @@
 CREATE TEMP TABLE blame AS
 WITH inside AS (
     -- These run their own glue, which is no part of the user's line.
-    SELECT f.stack_id FROM site s CROSS JOIN stack_frame f ON f.site_id = s.id
-    WHERE function GLOB 'at::*stft*' OR file GLOB '*/cupyx/scipy/signal/*'
+    SELECT stack_id FROM stack_frame WHERE site_id IN (
+        SELECT id FROM site WHERE function GLOB 'at::*stft*' OR file GLOB '*/cupyx/scipy/signal/*')
 ), avoidable AS (
     SELECT r.*, g.kind, g.name, g.gpu_ns AS glue_ns, g.count,
            -- A C2R overwrites its input, so it is given a copy.

@@ -51,8 +51,7 @@ static uint32_t slot_of(struct autograd_node node) {
 static char *operation_of(const struct kept_stack *stack) {
     for (const struct source_frame *frame = stack->frames; frame < stack->frames + stack->count;
          frame++) {
-        if (frame_is_python(frame) || origin_of_frame(frame).owner == OWNER_PYTHON ||
-            strcmp(frame->module, BACKWARD_MODULE) == 0)
+        if (frame_is_python(frame) || origin_of_frame(frame).owner == OWNER_PYTHON)
             break;
         if (patterns_match(PATTERNS(GENERATED "*::apply"), frame->function, false)) {
             char *name = memory_copy_text(frame->function + strlen(GENERATED));
@@ -126,6 +125,6 @@ void backward_begin_call(struct state *state, struct event *event) {
 /* A call that has failed has been given its whole stack. */
 void backward_end_call(struct state *state, struct event *event) {
     struct call *call = event->call;
-    if (role_is_cufft(call->role) && !call_succeeded(call))
+    if (role_is_cufft(call->role) && call->status != NONE && !call_succeeded(call))
         restack(state, call);
 }

@@ -69,5 +69,20 @@ class Glue(Case):
         self.assertEqual((trace.value("SELECT sampled FROM processes"), glue_of(trace)), (1, {}))
 
 
+class RealPyTorch(harness.Case):
+    def test_the_backward_pass_and_its_glue_are_at_the_forward_lines(self):
+        """The trace is of 8 steps of torch_fno.py, which has 4 layers."""
+        report = harness.Trace(harness.FIXTURES / "torch_fno.sqlite").report()
+        self.assertEqual({(each["site"]["line"], each["site"]["function"]):
+                          (each["executions"], [glue["kind"] for glue in each["glue"]])
+                          for each in report["summary"]["lines"]},
+                         {(32, "apply"): (32, ["copy"]), (36, "apply"): (32, ["copy", "scale"]),
+                          (32, "FftR2CBackward0"): (24, ["copy", "pad"]),
+                          (36, "FftC2RBackward0"): (32, ["copy", "scale"])})
+        self.assertEqual([report["findings"][0][field] for field in ("rule", "cause")],
+                         ["fft-glue", "copy"])
+        self.assertEqual(report["summary"]["notes"], [])
+
+
 if __name__ == "__main__":
     harness.main()

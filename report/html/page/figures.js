@@ -8,7 +8,8 @@ function boundSentence() {
     const { bound, working_ns, gpu_bound_ns } = summary;
     if (!bound) {
         return summary.totals.executions > 0 && make("p.bound.muted",
-            "This trace does not show what bounds the run: it lacks GPU times, or is from an older fftscope.");
+            "This trace does not show what bounds the run: it lacks GPU times, was recorded with --sanitize, " +
+            "or is from an older fftscope.");
     }
     return make("p.bound", make("b", `The ${bound} bound${bound === "copies" ? "" : "s"} the run`),
         `: if GPU work took no time, the ${durationText(Number(working_ns))} from the first execution on ` +
