@@ -53,5 +53,15 @@ class Survey(harness.StandinCase):
                                   if each["rule"] in RULES], [(rule, "info", line)])
 
 
+class RealCuPy(harness.Case):
+    def test_a_real_recording_has_its_real_lines_and_not_the_time_of_the_checks(self):
+        """Of 62 steps of cupy_ptychography.py, whose kernels took 91 ms, and its checks 1.3 s."""
+        trace = harness.Trace(harness.FIXTURES / "cupy_ptychography_sanitized.sqlite")
+        (real,) = trace.findings("real-as-complex")
+        self.assertEqual(sorted(site["line"] for site in real["sites"]), [46, 47, 48])
+        self.assertIn("FP32 data is promoted", str(trace.findings("double-precision")))
+        self.assertLess(trace.report()["summary"]["working_ns"], 150_000_000)
+
+
 if __name__ == "__main__":
     harness.main()
