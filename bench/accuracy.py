@@ -50,7 +50,8 @@ class Pair:
         return statistics.median(faulty_ns for faulty_ns, _ in self.timings)
 
     def is_within(self, share: float) -> bool:
-        saved_ns, predicted_ns = map(statistics.median, (self.savings(), self.predictions))
+        saved_ns = statistics.median(self.savings())
+        predicted_ns = statistics.median(self.predictions)
         larger_ns = saved_ns if share < 0.5 else max(saved_ns, predicted_ns)
         return abs(predicted_ns - saved_ns) <= max(share * larger_ns, 0.02 * self.alone_ns())
 

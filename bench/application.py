@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What each tool costs a real application on this GPU: the steps of tests/workloads' OpenMM program.
+"""What each tool costs a real application on this GPU: the steps of openmm_pme.py.
 
 The tools take turns, and each figure is the median of the turns.
 """
