@@ -6,3 +6,6 @@ enum {
     TRACE_FORMAT = 2,
     TRACE_PAGE_BYTES = 4096,
 };
+
+/* The module of a site that stands for an operation of PyTorch's backward pass. */
+#define BACKWARD_MODULE "autograd"

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* A smaller difference than this is within the model's error, and goes unsaid. */
-#define NOTABLE_SHARE 0.8
-
 void describe_cost(struct blame *blame) {
     struct finding *finding = &blame->finding;
     double cost_ns = (double)finding->cost_ns;

@@ -3,5 +3,8 @@
 
 #include "analyzer/findings/rule.h"
 
+/* A smaller difference than this is within the model's error, and goes unsaid. */
+#define NOTABLE_SHARE 0.8
+
 /* Call it once the finding's cost is final. */
 void describe_cost(struct blame *blame);

@@ -28,9 +28,13 @@ enum severity severity_of_cost(const struct analysis_context *context, double co
     return severity;
 }
 
-double least_warning_ns(const struct analysis_context *context) {
+static double least_warning_within(double whole_ns) {
     return fmax(thresholds[SEVERITY_WARNING].cost_ns,
-                thresholds[SEVERITY_WARNING].share * (double)context->analysis->summary.run_ns);
+                thresholds[SEVERITY_WARNING].share * whole_ns);
+}
+
+double least_warning_ns(const struct analysis_context *context) {
+    return least_warning_within((double)context->analysis->summary.run_ns);
 }
 
 bool blame_is_notable(const struct blame *blame) {
@@ -44,8 +48,7 @@ bool is_worth_a_change(const struct analysis_context *context, double saved_ns) 
     double share = summary->working_ns && summary->working_ns < summary->process_ns
                        ? RATIO(summary->working_ns, summary->process_ns)
                        : 1;
-    return saved_ns >= fmax(thresholds[SEVERITY_WARNING].cost_ns,
-                            thresholds[SEVERITY_WARNING].share * share * (double)summary->run_ns);
+    return saved_ns >= least_warning_within(share * (double)summary->run_ns);
 }
 
 bool blame_is_worth_a_change(const struct blame *blame) {

@@ -1,6 +1,7 @@
 /* warm-up: what a process pays once: cuFFT's start in its first plan, and a cold JIT cache. */
 #include "analyzer/findings/rule.h"
 
+#include "analyzer/findings/caveats.h"
 #include "analyzer/findings/remedy.h"
 
 extern const char warm_up_sql[];
@@ -26,7 +27,7 @@ static bool describe(struct blame *blame) {
     if (compiles > 0)
         add_evidence(blame, "The driver's JIT cache was cold: %s took %s.",
                      COUNTED(compiles, "compile"), DURATION(blame_sum(blame, "cold_ns")));
-    if (blame_sum(blame, "cost_ns") < 0.8 * seen_ns)
+    if (blame_sum(blame, "cost_ns") < NOTABLE_SHARE * seen_ns)
         add_evidence(blame, "Other work hid part of that, so the run would end only %s sooner.",
                      DURATION(blame->finding.cost_ns));
     choose_remedy(blame, remedies,

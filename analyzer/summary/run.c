@@ -1,8 +1,8 @@
 /* The run as a whole: its command, how it ended, and how long its processes used CUDA. */
 #include "analyzer/summary/sections.h"
-#include "base/interval.h"
 
 #include "analyzer/support/wall_clock.h"
+#include "base/interval.h"
 #include "base/units.h"
 
 static void read_meta(struct analysis_context *context, struct summary *summary) {

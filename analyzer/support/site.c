@@ -1,6 +1,6 @@
 #include "analyzer/support/site.h"
 
-#include "recorder/symbols/symbols.h"
+#include "schema/format.h"
 
 #include <string.h>
 

@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include "interposer/hooks/routes.h"
 #include "interposer/stacks/autograd.h"
+#include "interposer/stacks/hash_mix.h"
 #include "interposer/stacks/python_stack.h"
 #include "platform/clock.h"
 #include "platform/libraries.h"
@@ -115,11 +116,6 @@ COLD uint16_t call_site_whole(struct call_sites *sites, struct ring *ring, const
     return request.slot;
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ (hash >> 32);
-}
-
 /* The link for this path, or the free place for it, or NULL. */
 static struct frame_link *link_at(struct call_sites *sites, uint64_t path) {
     struct frame_link *set = &sites->links[(path >> 32) % (FRAME_LINKS / WAYS) * WAYS];
@@ -136,7 +132,7 @@ NO_ADDRESS_SANITIZER static uint64_t follow_links(struct call_sites *sites, uint
     for (; chain->steps < steps && (link = link_at(sites, path)) && link->words; chain->steps++) {
         chain->words[chain->steps] = (uint16_t)link->words;
         chain->returns[chain->steps] = chain->frame[link->words];
-        path = mix(path, (uintptr_t)chain->returns[chain->steps]);
+        path = hash_mix(path, (uintptr_t)chain->returns[chain->steps]);
     }
     return path;
 }
@@ -162,7 +158,7 @@ NO_ADDRESS_SANITIZER static uint64_t save_links(struct call_sites *sites, uint64
         if (!link || !stack->locations[i] || words > FARTHEST_WORDS)
             break;
         *link = (struct frame_link){(uint32_t)path, (uint32_t)words};
-        path = mix(path, (uintptr_t)*stack->locations[i]);
+        path = hash_mix(path, (uintptr_t)*stack->locations[i]);
     }
     return path;
 }
@@ -193,7 +189,7 @@ static void take_stack(void *argument) {
 NOINLINE static uint16_t find_site(struct call_sites *sites, struct ring *ring,
                                    struct return_chain *chain, uint64_t python,
                                    const struct xla_ranges *xla, int steps, bool afresh) {
-    uint64_t path = mix(mix(python, (uintptr_t)chain->caller), (uintptr_t)chain->frame);
+    uint64_t path = hash_mix(hash_mix(python, (uintptr_t)chain->caller), (uintptr_t)chain->frame);
     uint64_t key = follow_links(sites, path, chain, steps) | 1;
     uint32_t slot = slot_for(sites, key);
     if (sites->keys[slot] != key || afresh) {
@@ -213,7 +209,7 @@ uint16_t call_site_frequent(struct call_sites *sites, struct ring *ring, const v
     /* A Python program's site is exact without a look at the native stack. */
     uint64_t python = python_stack_fingerprint();
     if (RARELY(framework.key))
-        python = mix(python, framework.key) | 1;
+        python = hash_mix(python, framework.key) | 1;
     const void *const *frame = FRAME_ADDRESS();
     if (RARELY(++sites->calls >= SAMPLE_EVERY)) {
         sites->calls = 0;
@@ -221,7 +217,7 @@ uint16_t call_site_frequent(struct call_sites *sites, struct ring *ring, const v
     }
     afresh = RARELY(afresh) && !python;
     struct return_chain *chain =
-        &sites->chains[mix((uintptr_t)frame, (uintptr_t)caller) % RETURN_CHAINS];
+        &sites->chains[hash_mix((uintptr_t)frame, (uintptr_t)caller) % RETURN_CHAINS];
     sites->last_chain = chain;
     if (USUALLY(!python && !afresh && chain->caller == caller && chain->frame == frame &&
                 chain->key && sites->keys[chain->slot] == chain->key && chain_holds(chain)))

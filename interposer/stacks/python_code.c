@@ -1,5 +1,7 @@
 #include "interposer/stacks/python_code.h"
 
+#include "interposer/stacks/hash_mix.h"
+
 struct span {
     const uint8_t *start;
     size_t bytes;
@@ -106,7 +108,7 @@ static inline uint64_t sample(struct span span) {
     const char *start = (const char *)span.start;
     uint64_t hash = span.bytes;
     if (span.bytes >= sizeof hash)
-        return python_mix(hash, python_word_at(start, 0)) ^
+        return hash_mix(hash, python_word_at(start, 0)) ^
                python_word_at(start, span.bytes - sizeof hash);
     for (size_t i = 0; i < span.bytes; i++)
         hash = hash << 8 | span.start[i];
@@ -116,9 +118,9 @@ static inline uint64_t sample(struct span span) {
 uint64_t python_code_identity(const struct python_layout *layout, const char *code) {
     struct text file = text_of(layout, python_pointer_at(code, layout->code_file));
     uint64_t first_line = (uint32_t)python_int_at(code, layout->code_first_line);
-    uint64_t hash = python_mix((uintptr_t)code, first_line << 44);
-    hash = python_mix(hash, sample((struct span){file.characters, file.length * file.width_bytes}));
-    return python_mix(hash, sample(line_table(layout, code)));
+    uint64_t hash = hash_mix((uintptr_t)code, first_line << 44);
+    hash = hash_mix(hash, sample((struct span){file.characters, file.length * file.width_bytes}));
+    return hash_mix(hash, sample(line_table(layout, code)));
 }
 
 enum { MAX_UTF8_BYTES = 4 };

@@ -16,8 +16,3 @@ uint64_t python_code_identity(const struct python_layout *layout, const char *co
 /* Fills in the frame's file and function. */
 void python_code_names(const struct python_layout *layout, const char *code,
                        struct python_frame *frame);
-
-static inline uint64_t python_mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
-}

@@ -8,6 +8,7 @@
 #include "interposer/stacks/python_stack.h"
 
 #include "base/compiler.h"
+#include "interposer/stacks/hash_mix.h"
 #include "interposer/stacks/python_code.h"
 
 #include <stdatomic.h>
@@ -125,7 +126,7 @@ static bool step(struct cursor *cursor) {
 
 static uint64_t cached_line(const struct cursor *cursor, uint64_t identity) {
     enum { LINE_MASK = (1 << 20) - 1 };
-    uint64_t hash = python_mix(identity, (uint64_t)cursor->offset_bytes);
+    uint64_t hash = hash_mix(identity, (uint64_t)cursor->offset_bytes);
     uint64_t tag = hash & ~(uint64_t)LINE_MASK;
     _Atomic uint64_t *pair = &cached_lines[hash % (CACHED_LINES / 2) * 2];
     for (int way = 0; way < 2; way++) {
@@ -148,7 +149,7 @@ NOINLINE static uint64_t take_fingerprint(void) {
     struct cursor cursor = start_walk();
     for (int depth = 0; depth < FINGERPRINT_FRAMES && step(&cursor); depth++) {
         uint64_t identity = python_code_identity(cursor.python->layout, cursor.code);
-        fingerprint = python_mix(fingerprint, identity + cached_line(&cursor, identity)) | 1;
+        fingerprint = hash_mix(fingerprint, identity + cached_line(&cursor, identity)) | 1;
     }
     return fingerprint;
 }

@@ -1,5 +1,6 @@
 #include "interposer/stacks/xla.h"
 
+#include "interposer/stacks/hash_mix.h"
 #include "interposer/stacks/python_code.h"
 
 #include <stdatomic.h>
@@ -105,8 +106,8 @@ static const struct xla_range *innermost(const struct xla_ranges *ranges) {
  * no new stack. */
 uint64_t xla_fingerprint(const struct xla_ranges *ranges) {
     const struct xla_range *range = innermost(ranges);
-    return range ? python_mix(python_mix(1, (uintptr_t)range->shared_frames),
-                              (uintptr_t)range->own_frames) |
+    return range ? hash_mix(hash_mix(1, (uintptr_t)range->shared_frames),
+                            (uintptr_t)range->own_frames) |
                        1
                  : 0;
 }

@@ -3,6 +3,7 @@
 #include "recorder/state/stacks.h"
 #include "recorder/symbols/frame_origin.h"
 #include "recorder/symbols/pattern.h"
+#include "schema/format.h"
 
 #define GENERATED "torch::autograd::generated::"
 

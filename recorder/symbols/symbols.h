@@ -6,13 +6,12 @@
 #include <stdint.h>
 
 #define PYTHON_MODULE "python"
-#define BACKWARD_MODULE "autograd" /* see recorder/state/backward.h */
 
 struct source_frame {
     const char *function; /* demangled; "module+0x1234" where there is no symbol */
     const char *file;     /* NULL, and line 0, without debug information */
     int line;
-    const char *module; /* the binary's path, or one of the two above */
+    const char *module; /* the binary's path, PYTHON_MODULE or BACKWARD_MODULE */
 };
 
 enum { MOST_INLINED_FRAMES = 16 };

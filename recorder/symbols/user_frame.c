@@ -1,6 +1,7 @@
 #include "recorder/symbols/user_frame.h"
 
 #include "recorder/symbols/frame_origin.h"
+#include "schema/format.h"
 
 #include <string.h>
 

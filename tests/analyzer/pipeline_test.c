@@ -315,7 +315,6 @@ static int put_idle_plan(const char *memory) {
 }
 
 static bool is_told_to_read_the_data(void) {
-    analyzed();
     return strstr(text_report(), "ran forward 1,000 times") != NULL;
 }
 
