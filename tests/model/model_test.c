@@ -171,6 +171,27 @@ static void a_loop_costs_what_lies_between_its_calls_too(void **state) {
     assert_predicts(strided_loop, "unbatched", ROOMY);
 }
 
+static void loop_on_a_host_that_slows(bool fixed) {
+    uint32_t key = plan(16, 100);
+    for (uint64_t row = 1; row <= (fixed ? 1 : 10000); row++) {
+        launches_take(row <= 10 ? 2 : how.host_us);
+        execute(key, 128 * row, 1);
+    }
+}
+
+/* An execution is 3 us and its launch. CUPTI's part of that launch is 40%, and at most 3 us. */
+static void cuptis_part_of_a_launch_follows_the_speed_of_the_host(void **state) {
+    (void)state;
+    static const int64_t launch_us[] = {2, 5, 20};
+    static const int64_t cost_ms[] = {42, 60, 200};
+    for (size_t i = 0; i < sizeof launch_us / sizeof *launch_us; i++) {
+        how.host_us = launch_us[i];
+        const struct analysis *analysis = record_program(loop_on_a_host_that_slows, true, ROOMY);
+        assert_in_range(finding_of(analysis, "unbatched")->cost_ns / 1000000, cost_ms[i] - 1,
+                        cost_ms[i] + 1);
+    }
+}
+
 static void planning_behind_a_kernel(bool fixed) {
     execute(plan(64, 400), 0, 10);
     synchronise();
@@ -327,6 +348,7 @@ int main(void) {
         cmocka_unit_test(a_wait_for_a_callback_is_a_wait),
         cmocka_unit_test(a_thread_counts_if_the_run_waits_for_it),
         cmocka_unit_test(a_loop_costs_what_lies_between_its_calls_too),
+        cmocka_unit_test(cuptis_part_of_a_launch_follows_the_speed_of_the_host),
         cmocka_unit_test(a_hidden_wait_costs_the_host_work_that_it_holds_up),
         cmocka_unit_test(glue_costs_what_the_host_does_not_hide),
         cmocka_unit_test(without_gpu_times_the_saving_is_a_range),

@@ -28,6 +28,7 @@ static struct {
     size_t count;
     int thread;
     int64_t now_ns[THREADS];
+    int64_t launch_ns;
     int64_t gpu_free_ns;
     int64_t ends_ns[QUEUE];
     uint32_t launches;
@@ -121,9 +122,13 @@ void call_back(bool waits) {
     NOW = most(NOW, waits ? machine.gpu_free_ns : 0);
 }
 
+void launches_take(int64_t time_us) {
+    machine.launch_ns = time_us * US;
+}
+
 void launch_kernel(int64_t gpu_us) {
     int64_t *oldest_ns = &machine.ends_ns[machine.launches++ % QUEUE];
-    struct launch launch = {{NOW, most(NOW, *oldest_ns) + LAUNCH_NS},
+    struct launch launch = {{NOW, most(NOW, *oldest_ns) + machine.launch_ns},
                             machine.launches,
                             .tid = (uint32_t)machine.thread + 1};
     NOW = launch.time.end_ns;
@@ -151,6 +156,7 @@ void execute(uint32_t key, uint64_t input, int64_t gpu_us) {
 int64_t time_program(void (*program)(bool fixed), bool fixed) {
     memset(&machine, 0, sizeof machine);
     NOW = US;
+    machine.launch_ns = LAUNCH_NS;
     if (!starts_cold)
         destroy(plan(16, 100), 100);
     program(fixed);

@@ -22,6 +22,9 @@ void launch_kernel(int64_t gpu_us);
 void launch_named(const char *name, int64_t gpu_us);
 void synchronise(void);
 
+/* From now on. Until then they take almost no time. */
+void launches_take(int64_t time_us);
+
 /* Asks for a host function after the work so far. If it `waits`, it sleeps until that has run. */
 void call_back(bool waits);
 

@@ -7,9 +7,10 @@
 #define LAUNCH_LATENCY_NS (2 * MICROSECOND)
 #define QUEUE_LATENCY_NS MICROSECOND
 
-/* What CUPTI adds to a launch, as a share of the quickest that the thread has made under it. */
+/* What CUPTI adds to a launch, as a share of the quickest that the thread has lately made under it.
+ * That is forgotten over some hundred launches, because CUPTI's cost follows the host's speed. */
 #define CUPTI_SHARE_OF_LAUNCH 0.4
-#define MOST_CUPTI_NS (3 * MICROSECOND)
+#define SLOWING_FOR_EACH_LAUNCH (1 + 1.0 / 256)
 
 static void retire(struct model *model, size_t index) {
     struct running_work *work = &model->running[index];
@@ -54,10 +55,12 @@ static void take_launch(struct model *model, struct host *host, const struct eve
     host->last_correlation = launch->correlation;
     int64_t took_ns = length_ns(launch->time);
     int64_t quickest_ns = host->quickest_launch_ns = least(host->quickest_launch_ns, took_ns);
-    double cupti_ns = -later(-CUPTI_SHARE_OF_LAUNCH * (double)quickest_ns, -(double)MOST_CUPTI_NS);
+    bool is_deep = launch->time.end_ns < model->starts_ns[model->work_count % DEEP_QUEUE];
+    double cupti_ns = host->cupti_launch_ns =
+        earlier(host->cupti_launch_ns * (is_deep ? 1 : SLOWING_FOR_EACH_LAUNCH),
+                earlier(CUPTI_SHARE_OF_LAUNCH * (double)most(1, took_ns), MOST_CUPTI_NS));
     if (event->work.within && !work->in_graph)
         add_to(&model->process->row->exec_tool_ns, (int64_t)cupti_ns);
-    bool is_deep = launch->time.end_ns < model->starts_ns[model->work_count % DEEP_QUEUE];
     double lost_ns = cupti_ns + (double)(is_deep ? most(0, took_ns - 2 * quickest_ns) : 0);
     FOR_SCENARIOS (s)
         host->launch_lead.ns[s] += s == NO_LOOPS && in_loop ? 0 : lost_ns;

@@ -5,7 +5,7 @@
 #include "recorder/measure/model/savings.h"
 
 enum { MOST_HOSTS = 64, MOST_RUNNING = 32, STREAM_SLOTS = 64, DEVICE_SLOTS = 8, DEEP_QUEUE = 256 };
-enum { SLOW_PLAN_NS = 10000000 };
+enum { SLOW_PLAN_NS = 10000000, MOST_CUPTI_NS = 3000 };
 enum engine { ENGINE_COMPUTE, ENGINE_TO_DEVICE, ENGINE_TO_HOST, ENGINE_COUNT };
 
 /* A thread's lead from some time on, for the work that it launched then. */
@@ -32,6 +32,7 @@ struct host {
     struct moment done; /* the end of its work that is over */
     int64_t tool_ns;    /* inside its open call */
     int64_t quickest_launch_ns;
+    double cupti_launch_ns; /* what CUPTI added to its last launch */
     uint32_t last_correlation;
     struct {
         int64_t plan_key;

@@ -65,7 +65,8 @@ static struct host *add_host(struct model *model, uint32_t tid, int64_t time_ns)
     *host = (struct host){.tid = tid,
                           .last_ns = time_ns,
                           .marks = HISTORY(struct mark, MARKS_KEPT),
-                          .quickest_launch_ns = INT64_MAX};
+                          .quickest_launch_ns = INT64_MAX,
+                          .cupti_launch_ns = MOST_CUPTI_NS};
     host_move_to(host, &start, time_ns);
     model->newest_host_ns = time_ns;
     return host;
