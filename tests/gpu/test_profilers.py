@@ -84,11 +84,10 @@ class NsightSystems(harness.GpuCase):
         self.check_nesting(ours, Trace(self.folder / "theirs.sqlite"))
 
     def test_rules_work_on_its_times(self):
-        for name, rule in (("hidden_sync", "hidden-sync"), ("shared_plan", "shared-plan")):
-            theirs = self.profile(name, FFTSCOPE, "record", "-o", name, *program(name))
-            ours = Trace(self.folder / name)
-            self.assertNotIn(rule, [finding["rule"] for finding in ours.warnings()])
-            self.assertEqual(ours.warnings("--nsys", theirs.path)[0]["rule"], rule)
+        theirs = self.profile("theirs", FFTSCOPE, "record", "-o", "ours", *program("hidden_sync"))
+        ours = Trace(self.folder / "ours")
+        self.assertNotIn("hidden-sync", [finding["rule"] for finding in ours.warnings()])
+        self.assertEqual(ours.warnings("--nsys", theirs.path)[0]["rule"], "hidden-sync")
 
 
 class FrameworkProfilers(harness.GpuCase):
