@@ -11,8 +11,6 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-import functools
-import itertools
 import json
 import os
 import pathlib
@@ -31,11 +29,15 @@ GPU_TIME_RULES = "slow-size", "low-throughput", "transfer-bound", "hidden-sync"
 
 @dataclasses.dataclass
 class Pair:
+    program: list[str]
     name: str
     rule: str
     fix: str = ""
     predictions: list[int] = dataclasses.field(default_factory=list)
     timings: list[tuple[int, int]] = dataclasses.field(default_factory=list)  # faulty, fixed
+
+    def command(self, forms: str) -> list[str]:
+        return [*self.program, self.name, forms]
 
     def take_turns(self, times: list[int]) -> None:
         self.timings += zip(times[2::2], times[3::2])
@@ -70,12 +72,10 @@ def numbers(text: str) -> list[int]:
 class Bench:
     def __init__(self, build: pathlib.Path, folder: pathlib.Path, only: str) -> None:
         self.fftscope = str(build / "bin" / "fftscope")
-        self.program = str(build / "bench" / "pairs")
         self.folder = folder
-        self.native, self.python = (
-            [Pair(line.split()[0], line.split()[1]) for line in output(command).splitlines()
-             if re.search(only, line)]
-            for command in ([self.program], FRAMEWORKS))
+        self.pairs = [Pair(program, line.split()[0], line.split()[1])
+                      for program in ([str(build / "bench" / "pairs")], FRAMEWORKS)
+                      for line in output(program).splitlines() if re.search(only, line)]
 
     def predict(self, pair: Pair, command: list[str], **variables: str) -> None:
         trace = str(self.folder / f"{pair.name}.sqlite")
@@ -87,40 +87,30 @@ class Bench:
 
     def warm_up(self) -> None:
         """Fills the caches of compiled kernels. Nothing is timed, so all run at once."""
-        commands = [[*FRAMEWORKS, f"{pair.name}=0"] for pair in self.python]
-        commands += [[self.program, pair.name, "01"] for pair in self.native]
         with ThreadPoolExecutor(12) as pool:
-            for command in commands:
-                pool.submit(output, command, XLA_PYTHON_CLIENT_PREALLOCATE="0")
+            for pair in reversed(self.pairs):
+                pool.submit(output, pair.command("0" if pair.program == FRAMEWORKS else "01"),
+                            XLA_PYTHON_CLIENT_PREALLOCATE="0")
 
-    def measure_native(self, pair: Pair) -> None:
-        if not pair.name.startswith("jit_cache"):
-            pair.take_turns(numbers(output([self.program, pair.name, TURNS])))
-            self.predict(pair, [self.program, pair.name, "0"])
-            return
-        command = [self.program, pair.name, "0", "--cold"]
+    def measure_compiling(self, pair: Pair) -> None:
+        command = [*pair.command("0"), "--cold"]
         faults = [{"CUDA_CACHE_DISABLE": "1"} if pair.name.endswith("off")
                   else {"CUDA_CACHE_PATH": tempfile.mkdtemp(dir=self.folder)} for _ in range(2)]
         pair.timings.append((int(output(command, **faults[0])), int(output(command))))
         self.predict(pair, command, **faults[1])
 
-    def measure_python(self, pairs: list[Pair]) -> None:
-        for pair in pairs:
-            self.predict(pair, [*FRAMEWORKS, f"{pair.name}=0"])
-        said = output([*FRAMEWORKS, *(f"{pair.name}={TURNS}" for pair in pairs)],
-                      **{f"FIX_{pair.name}": pair.fix for pair in pairs})
-        for pair, line in zip(pairs, said.splitlines()):
-            pair.take_turns(numbers(line))
+    def measure(self, pair: Pair) -> None:
+        if pair.name.startswith("jit_cache"):
+            self.measure_compiling(pair)
+        else:
+            self.predict(pair, pair.command("0"))
+            pair.take_turns(numbers(output(pair.command(TURNS), FIX=pair.fix)))
 
     def run_round(self, is_first: bool) -> None:
-        native, python = ([pair for pair in pairs if is_first or pair.is_timed_by_the_host()]
-                          for pairs in (self.native, self.python))
-        steps = [functools.partial(self.measure_native, pair) for pair in native]
-        steps += [functools.partial(self.measure_python, list(pairs)) for _, pairs in
-                  itertools.groupby(python, lambda pair: pair.name.partition("_")[0])]
-        for step in steps:
+        for pair in self.pairs:
             try:
-                step()
+                if is_first or pair.is_timed_by_the_host():
+                    self.measure(pair)
             except ChildProcessError as error:
                 print(error, file=sys.stderr)
 
@@ -145,7 +135,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=pathlib.Path, default=SOURCE / "build")
     parser.add_argument("--only", default="", help="a pattern for the names and rules to run")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--keep", type=pathlib.Path, help="a folder to leave the traces in")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -156,7 +146,7 @@ def main() -> None:
             for done in range(arguments.rounds):
                 bench.run_round(is_first=not done)
         finally:
-            print_table(bench.native + bench.python)
+            print_table(bench.pairs)
 
 
 if __name__ == "__main__":

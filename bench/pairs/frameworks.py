@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """The pairs of accuracy.py in PyTorch, CuPy and JAX.
 
-With no argument it lists them. Each argument is NAME=FORMS, with FORMS as for the C pairs, and gets
-a line of nanoseconds. A fixed form runs the code that its finding printed, from FIX_NAME.
+With no argument it lists them. With NAME and FORMS, as for the C pairs, it prints the nanoseconds
+of each form. A fixed form runs the code that its finding printed, from the variable FIX.
 """
 
 from __future__ import annotations
@@ -154,16 +154,17 @@ def run(name: str, fixed: bool) -> int:
     framework = importlib.import_module(module)
     reset(module, framework)
     start_ns = time.monotonic_ns()
-    PAIRS[name][1](framework, fixed, os.environ.get(f"FIX_{name}", ""))
+    PAIRS[name][1](framework, fixed, os.environ.get("FIX", ""))
     wait(module, framework)
     return time.monotonic_ns() - start_ns
 
 
 def main() -> None:
-    for name, (rule, _) in PAIRS.items() if len(sys.argv) == 1 else ():
-        print(name, rule)
-    for name, forms in (argument.split("=") for argument in sys.argv[1:]):
-        print(*(run(name, form == "1") for form in forms))
+    if len(sys.argv) == 1:
+        for name, (rule, _) in PAIRS.items():
+            print(name, rule)
+    else:
+        print(*(run(sys.argv[1], form == "1") for form in sys.argv[2]))
 
 
 if __name__ == "__main__":
