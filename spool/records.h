@@ -97,6 +97,7 @@ struct stack_record {
     struct record record;
     uint32_t native_frames;
     uint32_t python_frames;
+    int64_t walk_ns; /* how long it took to read, unless a span says so */
 };
 
 enum { STACK_SLOTS = 1024, STACK_SLOT_ONCE = STACK_SLOTS, STACK_SLOT_NONE };

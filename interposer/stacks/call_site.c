@@ -15,7 +15,7 @@
 
 enum { MOST_PYTHON_FRAMES = 48, WAYS = 4, FARTHEST_WORDS = 1 << 14 };
 
-/* Unwinding that takes longer is recorded, so that no spike of our own is blamed on the program. */
+/* Unwinding that takes longer gets a span, so that no spike of our own is blamed on the program. */
 #define NOTABLE_NS (20 * MICROSECOND)
 
 static void announce_library(struct call_sites *sites, struct ring *ring, const void *address) {
@@ -79,10 +79,11 @@ static bool write_stack(struct call_sites *sites, struct ring *ring,
     if (xla)
         xla_walk(xla, append_python_frame, &python);
     python_stack_walk(append_python_frame, &python, MOST_PYTHON_FRAMES);
+    int64_t walk_ns = clock_now_ns() - start_ns;
     struct stack_record record = {RECORD(STACK, record, slot, 0), (uint32_t)stack->count,
-                                  python.count};
+                                  python.count, walk_ns > NOTABLE_NS ? 0 : walk_ns};
     bool written = spool_write_text(ring, &record.record, sites->stack, sites->stack_bytes);
-    if (clock_now_ns() - start_ns > NOTABLE_NS)
+    if (walk_ns > NOTABLE_NS)
         spool_write_span(ring, SPAN_TOOL_STACK, start_ns);
     return written;
 }

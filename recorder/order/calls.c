@@ -41,9 +41,11 @@ static void take_begin(struct receivers *receivers, struct caller *caller,
                           .tid = caller->tid,
                           .depth = caller->depth++,
                           .plan_key = role_is_cufft(role) ? begin->plan : 0,
+                          .walk_ns = caller->walk_ns,
                           .begin = *begin,
                           .end.device = -1,
                           .stream = NONE};
+    caller->walk_ns = 0;
     if (role == ROLE_SYNC && begin->second)
         call->frame_lead_ns = most(1, time_ns - trace_time(receivers, (int64_t)begin->second));
     dispatch(receivers, &(struct event){.type = EVENT_CALL_BEGIN, .call = call});
@@ -129,6 +131,9 @@ void caller_take(struct receivers *receivers, struct caller *caller, const struc
         caller->has_thread = true;
         caller->tid = record->value;
     }
+    if (record->type == RECORD_STACK)
+        caller->walk_ns =
+            most(0, least(((const struct stack_record *)record)->walk_ns, MILLISECOND));
     /* A call may have begun during an earlier recording of the process. */
     if (!caller->has_thread && record->type == RECORD_END)
         return;

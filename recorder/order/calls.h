@@ -7,6 +7,7 @@ struct caller {
     uint32_t ring;
     uint32_t tid;
     bool has_thread;
+    int64_t walk_ns; /* of the stack that was read for its next call */
     int depth;
     struct call open[MOST_OPEN_CALLS];
 };

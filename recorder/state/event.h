@@ -74,6 +74,7 @@ struct call {
     int depth;             /* 1 inside another call */
     int64_t plan_key;      /* the process's own number for the plan, or 0 */
     int64_t frame_lead_ns; /* for a synchronise that ends a frame: how long before it that began */
+    int64_t walk_ns;       /* how long its stack took to read, just before it began */
     struct begin_record begin;
     struct end_record end;
 

@@ -171,6 +171,15 @@ static void a_loop_costs_what_lies_between_its_calls_too(void **state) {
     assert_predicts(strided_loop, "unbatched", ROOMY);
 }
 
+static void the_time_to_read_stacks_is_in_no_cost(void **state) {
+    (void)state;
+    stack_walk_us = 18;
+    how = (__typeof__(how)){200, .gpu_us = 540, .host_us = 400};
+    assert_predicts(churn, "plan-churn", ROOMY);
+    assert_predicts(strided_loop, "unbatched", ROOMY);
+    stack_walk_us = 0;
+}
+
 static void loop_on_a_host_that_slows(bool fixed) {
     uint32_t key = plan(16, 100);
     for (uint64_t row = 1; row <= (fixed ? 1 : 10000); row++) {
@@ -349,6 +358,7 @@ int main(void) {
         cmocka_unit_test(a_thread_counts_if_the_run_waits_for_it),
         cmocka_unit_test(a_loop_costs_what_lies_between_its_calls_too),
         cmocka_unit_test(cuptis_part_of_a_launch_follows_the_speed_of_the_host),
+        cmocka_unit_test(the_time_to_read_stacks_is_in_no_cost),
         cmocka_unit_test(a_hidden_wait_costs_the_host_work_that_it_holds_up),
         cmocka_unit_test(glue_costs_what_the_host_does_not_hide),
         cmocka_unit_test(without_gpu_times_the_saving_is_a_range),

@@ -20,6 +20,7 @@ static struct item {
         struct begin_record begin;
         struct end_record end;
         struct shape_record shape;
+        struct stack_record stack;
         struct work work;
     };
 } items[MOST_ITEMS];
@@ -33,11 +34,13 @@ static struct {
     int64_t ends_ns[QUEUE];
     uint32_t launches;
     uint32_t plans;
+    bool is_recorded;
     bool follows_exec;
     bool may_wait;
 } machine;
 
 bool starts_cold;
+int64_t stack_walk_us;
 
 #define NOW machine.now_ns[machine.thread]
 
@@ -49,6 +52,11 @@ static struct item *add(int thread, int64_t time_ns) {
 }
 
 static void begin(enum api api, uint32_t key, uint64_t first) {
+    if (machine.is_recorded && stack_walk_us && role_is_cufft(api_entries[api].role)) {
+        add(machine.thread, NOW)->stack = (struct stack_record){
+            RECORD(STACK, struct stack_record, STACK_SLOT_ONCE, 0), .walk_ns = stack_walk_us * US};
+        compute(stack_walk_us);
+    }
     add(machine.thread, NOW)->begin =
         (struct begin_record){RECORD(BEGIN, struct begin_record, api, NOW),
                               key,
@@ -153,8 +161,9 @@ void execute(uint32_t key, uint64_t input, int64_t gpu_us) {
     end();
 }
 
-int64_t time_program(void (*program)(bool fixed), bool fixed) {
+static int64_t run(void (*program)(bool fixed), bool fixed, bool is_recorded) {
     memset(&machine, 0, sizeof machine);
+    machine.is_recorded = is_recorded;
     NOW = US;
     machine.launch_ns = LAUNCH_NS;
     if (!starts_cold)
@@ -162,6 +171,10 @@ int64_t time_program(void (*program)(bool fixed), bool fixed) {
     program(fixed);
     synchronise();
     return NOW;
+}
+
+int64_t time_program(void (*program)(bool fixed), bool fixed) {
+    return run(program, fixed, false);
 }
 
 static int compare_items(const void *left, const void *right) {
@@ -207,7 +220,7 @@ const struct analysis *record_program(void (*program)(bool fixed), bool with_gpu
     char **texts[] = {&row->host, &row->name, &row->command, &row->ending, &row->gpu_source};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         *texts[i] = memory_copy_text("none");
-    row->end_ns = time_program(program, false);
+    row->end_ns = run(program, false, true);
     struct receivers receivers;
     receivers_start(&receivers, &recording, row);
     play(&receivers, with_gpu_times);

@@ -31,6 +31,9 @@ void call_back(bool waits);
 /* Unless this is set, the process has made its first plan before the program begins. */
 extern bool starts_cold;
 
+/* How long fftscope takes to read the stack before each cuFFT call, while it records. */
+extern int64_t stack_walk_us;
+
 /* Runs `program(fixed)`, and returns its nanoseconds. */
 int64_t time_program(void (*program)(bool fixed), bool fixed);
 

@@ -104,6 +104,14 @@ static void follow_loop(struct model *model, struct host *host, const struct cal
         host_mark(host, call->time.start_ns, in_loop);
 }
 
+/* Time of fftscope's own that lay between two calls, and ended at `end_ns`. */
+static void skip_tool_time(struct host *host, int64_t tool_ns, int64_t end_ns) {
+    FOR_SCENARIOS (s)
+        host->lead.ns[s] += (double)tool_ns;
+    add_to(&host->last_exec.start_ns, tool_ns);
+    host_mark(host, end_ns, false);
+}
+
 void model_begin_call(struct measures *measures, const struct event *event) {
     struct model *model = measures->model;
     const struct call *call = event->call;
@@ -113,6 +121,8 @@ void model_begin_call(struct measures *measures, const struct event *event) {
     if (call->forward_tid)
         hosts_pair(model, call->forward_tid, call->tid);
     struct host *host = host_at(model, call->tid, call->time.start_ns);
+    if (call->walk_ns)
+        skip_tool_time(host, call->walk_ns, call->time.start_ns);
     host->in_call = true;
     /* Without GPU times, only the last two show that it has launched work. */
     host->is_worker |= role_is_cufft(call->role) || call->frame_lead_ns || call->begin.may_wait;
@@ -161,7 +171,5 @@ void model_take_span(struct measures *measures, const struct event *event) {
         return;
     }
     host->last_ns = most(host->last_ns, span->time.end_ns);
-    FOR_SCENARIOS (s)
-        host->lead.ns[s] += (double)length_ns(span->time);
-    host_mark(host, span->time.end_ns, false);
+    skip_tool_time(host, length_ns(span->time), span->time.end_ns);
 }
