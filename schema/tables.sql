@@ -202,7 +202,9 @@ CREATE TABLE plan (
     in_place_execs INTEGER NOT NULL, -- [sum]
     -- [max] The device memory that planning allocated and the plan kept: tables, and a work area of
     -- its own. 0 in a trace of format 1.
-    allocated_bytes INTEGER NOT NULL
+    allocated_bytes INTEGER NOT NULL,
+    -- [max] The executions in the longest strided run. A trace of format 1 has their mean.
+    longest_run INTEGER NOT NULL
 );
 
 -- Host events that agree in all but their times, plan and pointers; with their exact totals.

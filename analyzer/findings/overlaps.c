@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/rule.h"
 #include "analyzer/summary/sections.h"
+#include "base/interval.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,20 +73,28 @@ static int64_t rule_cost_ns(const struct analysis *analysis, const char *rule) {
     return amount_of(cost_ns);
 }
 
+/* No more can be counted under a rule than that rule costs. */
+static void cover_if_mostly(const struct analysis *analysis, struct finding *finding,
+                            const char *rule) {
+    int64_t rule_ns = rule_cost_ns(analysis, rule);
+    if (rule_ns <= finding->cost_ns / 2)
+        return;
+    finding_cover(finding, rule);
+    finding->covered_ns = least(finding->covered_ns, rule_ns);
+}
+
 static void cover_if_symptom(const struct analysis *analysis, struct finding *finding) {
     for (size_t i = 0; !finding->covered_by && i < sizeof symptoms / sizeof *symptoms; i++)
-        if (text_is(finding->cause, symptoms[i].cause) &&
-            2 * rule_cost_ns(analysis, symptoms[i].rule) > finding->cost_ns)
-            finding_cover(finding, symptoms[i].rule);
+        if (text_is(finding->cause, symptoms[i].cause))
+            cover_if_mostly(analysis, finding, symptoms[i].rule);
 }
 
 /* For a large FP64 shape, the fix of low-throughput is that of double-precision. */
 static void cover_if_precision(const struct analysis_context *context, struct finding *finding) {
     if (text_is(finding->rule, "low-throughput") && finding->changes_result &&
         finding->shape_count &&
-        text_is(shape_by_id(context, finding->shape_ids[0])->precision, "FP64") &&
-        2 * rule_cost_ns(context->analysis, "double-precision") > finding->cost_ns)
-        finding_cover(finding, "double-precision");
+        text_is(shape_by_id(context, finding->shape_ids[0])->precision, "FP64"))
+        cover_if_mostly(context->analysis, finding, "double-precision");
 }
 
 static int compare_findings(const void *left, const void *right) {

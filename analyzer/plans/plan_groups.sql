@@ -102,7 +102,7 @@ SELECT process_id, thread_id, device, stack_id, shape_id, planned,
        total(timed * runs) AS timed_execs, total(timed * gpu_ns) AS timed_ns,
        total(strided_execs) AS strided_execs, total(strided_runs) AS strided_runs,
        max(in_step_bytes) AS in_step_bytes, max(out_step_bytes) AS out_step_bytes,
-       total(overlaps) AS overlaps,
+       max(longest_run) AS longest_run, total(overlaps) AS overlaps,
        (SELECT bandwidth_bytes_per_s / 1e9 FROM device d
         WHERE d.process_id = n.process_id AND d.ordinal = n.device) AS bytes_per_ns
 FROM waited n

@@ -41,12 +41,12 @@ SELECT process_id, thread_id, device, stack_id, shape_id, planned, first_in_proc
        created_ns + coalesce(plan_ns / count, 0) AS made_ns, destroyed_ns, last_exec_ns, live_plans,
        lru_entries, lru_bytes, jit_ns, tool_ns, contended_ns, jit_compiles, strided_execs,
        strided_runs, overlaps, in_step_bytes, out_step_bytes, captured_execs, replayed_execs,
-       in_place_execs
+       in_place_execs, longest_run
 FROM addable_plan WHERE NOT is_addable
 UNION ALL
 SELECT process_id, thread_id, device, stack_id, shape_id, planned, first_in_process, repeat,
        work_bytes, owns_work, count, plan_ns, module_ns, alloc_ns, plan_busy_ns, destroy_ns,
        destroy_busy_ns, module_loads, module_reloads, reload_ns, exec_count, exec_ns, gpu_ns,
        -negative_created_ns, last_created_ns, made_ns, destroyed_ns, last_exec_ns,
-       -negative_live_plans, lru_entries, lru_bytes, jit_ns, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
+       -negative_live_plans, lru_entries, lru_bytes, jit_ns, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
 FROM plan_sum;

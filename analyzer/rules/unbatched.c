@@ -73,12 +73,13 @@ static const char *batched_call(struct blame *blame, double batch) {
 }
 
 static bool describe(struct blame *blame) {
-    double run_length = ratio(blame_lead(blame, "count"), blame_lead(blame, "strided_runs"));
+    double run_length = blame_lead(blame, "longest_run");
+    bool are_alike = run_length * blame_lead(blame, "strided_runs") == blame_lead(blame, "count");
     add_evidence(blame, "%s made a plan that ran %s, one after another: %s.", blame->site,
                  TIMES(blame->finding.count), blame_shapes(blame));
-    add_evidence(blame, "Each took %s, with its input %s past the last, in runs of %s.",
+    add_evidence(blame, "Each took %s, with its input %s past the last, in runs of %s%s.",
                  DURATION(blame_lead(blame, "each_ns")), BYTES(blame_lead(blame, "in_step_bytes")),
-                 NUMBER(run_length));
+                 are_alike ? "" : "up to ", NUMBER(run_length));
     choose_remedy(blame, remedies, batched_call(blame, run_length * (double)blame->shape->batch));
     if (!blame->finding.fix_code)
         return true;
@@ -93,6 +94,9 @@ static bool describe(struct blame *blame) {
         set_fix(blame,
                 "Plan the whole loop as one batch with cufftXtMakePlanMany, and execute it once.");
         blame->finding.fix_code = NULL;
+    } else if (!are_alike) {
+        set_fix(blame, "Plan each loop as one batch, and execute it once. This call is for the "
+                       "longest loop; a shorter one needs a plan with a smaller batch:");
     }
     return true;
 }

@@ -37,7 +37,9 @@ static void find_bound(struct analysis_context *context, struct summary *summary
     int64_t by_half_ns = reader_amount(
         context->reader, "SELECT 2 * total(half_saved_ns) FROM saving WHERE piece = 'GPU work'");
     bool is_host = most(by_half_ns, summary->gpu_bound_ns) < summary->working_ns / 2;
-    if (summary->working_ns && !reader_amount(context->reader, "SELECT count(*) FROM sanitized"))
+    if (summary->working_ns &&
+        reader_amount(context->reader, "SELECT count(gpu_bound_ns) AND NOT EXISTS "
+                                       "(SELECT 1 FROM sanitized) FROM process"))
         summary->bound = is_host ? "host" : copies_lead ? "copies" : "GPU";
 }
 

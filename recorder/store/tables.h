@@ -43,7 +43,8 @@ typedef struct histogram column_HISTOGRAM;
     C(NUMBER, strided_execs) C(NUMBER, strided_runs) C(NUMBER, overlaps) \
     C(NUMBER, captured_execs) C(NUMBER, replayed_execs) C(NUMBER, in_place_execs)
 #define PLAN_MAXIMA(C) C(NUMBER, destroyed_ns) C(NUMBER, live_plans) C(NUMBER, lru_entries) \
-    C(NUMBER, lru_bytes) C(NUMBER, last_exec_ns) C(NUMBER, allocated_bytes)
+    C(NUMBER, lru_bytes) C(NUMBER, last_exec_ns) C(NUMBER, allocated_bytes) \
+    C(NUMBER, longest_run)
 #define plan_COLUMNS(C) C(NUMBER, id) C(NUMBER, folded) C(NUMBER, process_id) \
     C(NUMBER, thread_id) C(NUMBER, device) C(REFERENCE, shape_id) C(REFERENCE, stack_id) \
     C(NUMBER, planned) C(NUMBER, work_bytes) C(NUMBER, owns_work) C(NUMBER, created_ns) \

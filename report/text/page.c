@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INDENT = 2, GUTTER = 2, MIN_FIRST_COLUMN = 24 };
+enum { INDENT = 2, GUTTER = 2, MIN_CUT_COLUMN = 24 };
 
 static void set_ink(struct page *page, enum ink ink, bool on) {
     static const char *const codes[] = {"0", "1", "2", "1;31", "1;33", "36", "32"};
@@ -184,12 +184,17 @@ static void fit_columns(int page_width, const struct table *table, int count, in
             widths[c] = columns_of(table->cells[c], '\0');
         total += widths[c] ? widths[c] + GUTTER : 0;
     }
-    for (; total > page_width && widths[0] > MIN_FIRST_COLUMN; total--)
+    int wanted = widths[0];
+    for (; total > page_width && widths[0] > MIN_CUT_COLUMN; total--)
         widths[0]--;
+    for (; table->wraps && total > page_width && widths[count - 1] > MIN_CUT_COLUMN; total--)
+        widths[count - 1]--;
     for (int c = count - 1; c > 0 && total > page_width; c--) {
         total -= widths[c] ? widths[c] + GUTTER : 0;
         widths[c] = 0;
     }
+    for (; total < page_width && widths[0] < wanted; total++)
+        widths[0]++;
 }
 
 void page_table(struct page *page, const struct table *table) {
@@ -206,7 +211,12 @@ void page_table(struct page *page, const struct table *table) {
         for (int c = 0, start = INDENT; c < count; c++) {
             if (widths[c] == 0)
                 continue;
-            put_cell(page, table->cells[first + c], start, widths[c], table->alignment[c]);
+            const char *cell = table->cells[first + c];
+            bool wraps = table->wraps && c == 0 && columns_of(cell, '\0') > widths[c];
+            put_cell(page, cell, start, wraps ? page->width - INDENT : widths[c],
+                     table->alignment[c]);
+            if (wraps)
+                page_end(page);
             start += widths[c] + GUTTER;
         }
         set_ink(page, ink, false);

@@ -52,6 +52,7 @@ enum { TABLE_MAX_COLUMNS = 10, CELL_BYTES = 160 };
 struct table {
     const char *alignment;
     bool has_header;
+    bool wraps; /* a first cell that is too long gets a line to itself, and the last is only cut */
     int cell_count;
     char (*cells)[CELL_BYTES];
 };

@@ -80,7 +80,8 @@ static void print_lines(struct page *page, const struct summary *summary) {
     for (size_t i = 0; i < summary->line_count && i < ROWS_SHOWN; i++)
         has_glue |= summary->lines[i].glue_ns > 0;
     /* Without glue the shape takes its place, and a NULL ends the row a cell sooner. */
-    struct table table = {.alignment = has_glue ? "lrrrrrrl" : "lrrrrrl", .has_header = true};
+    struct table table = {
+        .alignment = has_glue ? "lrrrrrrl" : "lrrrrrl", .has_header = true, .wraps = true};
     table_add(&table, "line", "of run", "plans", "planning", "runs", "GPU time",
               has_glue ? "glue" : "shape", has_glue ? "shape" : NULL, NULL);
     for (size_t i = 0; i < summary->line_count && i < ROWS_SHOWN; i++) {

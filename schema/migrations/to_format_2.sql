@@ -29,8 +29,8 @@ CREATE TEMP TABLE plan (
     jit_compiles INTEGER, exec_count INTEGER, exec_ns INTEGER, gpu_ns INTEGER, last_exec_ns INTEGER,
     strided_execs INTEGER, strided_runs INTEGER, in_step_bytes INTEGER, out_step_bytes INTEGER,
     overlaps INTEGER, captured_execs INTEGER, replayed_execs INTEGER, in_place_execs INTEGER,
-    allocated_bytes INTEGER);
-INSERT INTO temp.plan SELECT *, 0, 0, 0, 0 FROM main.plan;
+    allocated_bytes INTEGER, longest_run INTEGER);
+INSERT INTO temp.plan SELECT *, 0, 0, 0, 0, strided_execs / max(1, strided_runs) FROM main.plan;
 
 CREATE TEMP TABLE saving (
     id INTEGER PRIMARY KEY, process_id INTEGER, piece TEXT, stack_id INTEGER, shape_id INTEGER,

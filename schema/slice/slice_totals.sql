@@ -114,8 +114,14 @@ FROM (SELECT w.process_id, total((w.role = 'tool') * k.total_ns) AS part_ns,
       WHERE w.role NOT IN ('phase', 'in-phase') GROUP BY 1) part
 WHERE part.process_id = p.id;
 
+-- The working time goes with the transforms' kernels. What bounds a slice is not known.
+UPDATE process AS p SET working_ns = CAST(working_ns * share AS INTEGER)
+FROM (SELECT process_id, coalesce(total(k.count) / total(w.count), 0) AS share
+      FROM whole_work w CROSS JOIN work_kind k ON k.id = w.id GROUP BY 1) part
+WHERE part.process_id = p.id;
+
 UPDATE process AS p
-SET working_ns = NULL, gpu_bound_ns = NULL,
+SET gpu_bound_ns = NULL,
     (start_ns, end_ns) = (
         SELECT coalesce(max(p.start_ns, min(start_ns)), p.start_ns),
                coalesce(min(p.end_ns, max(end_ns)), p.start_ns)

@@ -145,8 +145,8 @@ static void a_long_start_hides_no_opportunity(void **state) {
 static void a_narrow_table_keeps_the_numbers_of_lines(void **state) {
     (void)state;
     put_transforms("c");
-    sql("UPDATE site SET file = 'a_very_long_name_for_a_file_' || hex(zeroblob(30)) || '.c'");
-    assert_non_null(strstr(strstr(text_report(), "\nLines\n"), "000.c:44  "));
+    sql("UPDATE site SET file = 'a_very_long_name_for_a_file_' || hex(zeroblob(60)) || '.c'");
+    assert_non_null(strstr(strstr(text_report(), "\nLines\n"), "000.c:44\n"));
 }
 
 static void glue_inside_a_frameworks_own_function_is_not_the_users(void **state) {

@@ -35,12 +35,24 @@ static void a_strided_loop_is_unbatched(void **state) {
     (void)state;
     put("plan",
         "shape_id = %d, exec_count = 100000, exec_ns = 370000000, gpu_ns = 200000000, "
-        "strided_execs = 100000, strided_runs = 1, in_step_bytes = 56, out_step_bytes = 56",
+        "strided_execs = 100000, strided_runs = 1, longest_run = 100000, in_step_bytes = 56, "
+        "out_step_bytes = 56",
         put_length(7, 1));
     analyzed();
     assert_near(only_finding("unbatched")->cost_ns, 370e6);
     assert_true(says(only_finding("unbatched"),
                      "cufftPlanMany(&plan, 1, n, NULL, 1, 7, NULL, 1, 7, CUFFT_C2C, 100000)"));
+
+    assert_true(says(only_finding("unbatched"), "Each took 3.70 us"));
+    assert_false(says(only_finding("unbatched"), "longest"));
+
+    sql("UPDATE process SET exec_tool_ns = 1e8; UPDATE plan SET strided_runs = 2, "
+        "longest_run = 80000");
+    analyzed();
+    assert_true(says(only_finding("unbatched"), "Each took 2.70 us"));
+    assert_true(says(only_finding("unbatched"), "runs of up to 80,000"));
+    assert_true(says(only_finding("unbatched"), "for the longest loop"));
+    assert_true(says(only_finding("unbatched"), "CUFFT_C2C, 80000)"));
 
     sql("UPDATE shape SET type = 'R2C', transform = 'R2C'");
     analyzed();
@@ -60,7 +72,8 @@ static const struct finding *loop_of(const char *shape, int step_bytes, int in_p
     sql("DELETE FROM plan");
     put("plan",
         "shape_id = %d, exec_count = 5120, exec_ns = 50000000, strided_execs = 5120, "
-        "strided_runs = 10, in_step_bytes = %d, out_step_bytes = %d, in_place_execs = %d",
+        "strided_runs = 10, longest_run = 512, in_step_bytes = %d, out_step_bytes = %d, "
+        "in_place_execs = %d",
         put("shape", "%s", shape), step_bytes, step_bytes, 5120 * in_place);
     analyzed();
     return only_finding("unbatched");

@@ -18,7 +18,7 @@ static void put_some_of_everything(void) {
         put_length(10007, 1));
     put("plan",
         "shape_id = %d, exec_count = 900, exec_ns = 9e7, strided_execs = 900, "
-        "strided_runs = 1, in_step_bytes = 64, out_step_bytes = 64",
+        "strided_runs = 1, longest_run = 900, in_step_bytes = 64, out_step_bytes = 64",
         put_length(7, 1));
     for (int i = 0; i < 40; i++)
         put("plan",

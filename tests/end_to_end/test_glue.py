@@ -83,6 +83,23 @@ class RealPyTorch(harness.Case):
                          ["fft-glue", "copy"])
         self.assertEqual(report["summary"]["notes"], [])
 
+    def test_the_text_table_names_the_backward_operations_and_the_shapes(self):
+        table = harness.Trace(harness.FIXTURES / "torch_fno.sqlite").text().split("\nLines\n")[1]
+        self.assertRegex(table, r"torch_fno.py:36 \(backward, FftC2RBackward0\)\n"
+                                r" +0.2% .* R2C 256x256, batch 512\n")
+
+    def test_a_part_with_all_the_steps_has_the_same_opportunity(self):
+        trace = harness.Trace(harness.FIXTURES / "torch_fno.sqlite")
+        (glue,) = trace.findings("fft-glue", "--from", "1ms")
+        self.assertEqual([glue], trace.findings("fft-glue"))
+        self.assertTrue(glue["is_opportunity"])
+        self.assertIsNone(trace.report("--from", "1ms")["summary"]["bound"])
+
+    def test_no_more_is_counted_under_a_rule_than_it_costs(self):
+        trace = harness.Trace(harness.FIXTURES / "torch_fno.sqlite")
+        (spikes,) = [each for each in trace.findings("latency-spike") if each["covered_by"]]
+        self.assertEqual(spikes["covered_ns"], trace.findings("warm-up")[0]["cost_ns"])
+
 
 if __name__ == "__main__":
     harness.main()

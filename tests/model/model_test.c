@@ -171,6 +171,19 @@ static void a_loop_costs_what_lies_between_its_calls_too(void **state) {
     assert_predicts(strided_loop, "unbatched", ROOMY);
 }
 
+static void loops_of_two_lengths(bool fixed) {
+    (void)fixed;
+    uint32_t key = plan(16, 100);
+    for (uint64_t row = 0; row < 5000; row++)
+        execute(key, 128 * (1 + row % 4000), 2);
+}
+
+static void the_batch_is_that_of_a_loop_that_ran(void **state) {
+    (void)state;
+    const struct analysis *analysis = record_program(loops_of_two_lengths, true, ROOMY);
+    assert_non_null(strstr(finding_of(analysis, "unbatched")->fix_code, "CUFFT_C2C, 4000);"));
+}
+
 static void the_time_to_read_stacks_is_in_no_cost(void **state) {
     (void)state;
     stack_walk_us = 18;
@@ -218,6 +231,24 @@ static void a_hidden_wait_costs_the_host_work_that_it_holds_up(void **state) {
         how = (__typeof__(how)){.gpu_us = 50000, .host_us = host_us};
         assert_predicts(planning_behind_a_kernel, "hidden-sync", ROOMY);
     }
+}
+
+/* As behind a lock, each destroy lasts until the other thread has planned and run its kernel. */
+static void threads_that_take_turns(bool fixed) {
+    (void)fixed;
+    for (int round = 0; round < 200; round++) {
+        on_thread(round % 2);
+        uint32_t key = plan(1024, 2000);
+        execute(key, 0, 100);
+        destroy(key, 2150);
+    }
+}
+
+static void a_hidden_wait_is_no_longer_than_the_gpus_work(void **state) {
+    (void)state;
+    const struct finding *finding =
+        finding_of(record_program(threads_that_take_turns, true, ROOMY), "hidden-sync");
+    assert_in_range(finding->cost_ns + finding->covered_ns, 1, 200 * 110000);
 }
 
 static void without_gpu_times_the_saving_is_a_range(void **state) {
@@ -360,6 +391,8 @@ int main(void) {
         cmocka_unit_test(cuptis_part_of_a_launch_follows_the_speed_of_the_host),
         cmocka_unit_test(the_time_to_read_stacks_is_in_no_cost),
         cmocka_unit_test(a_hidden_wait_costs_the_host_work_that_it_holds_up),
+        cmocka_unit_test(a_hidden_wait_is_no_longer_than_the_gpus_work),
+        cmocka_unit_test(the_batch_is_that_of_a_loop_that_ran),
         cmocka_unit_test(glue_costs_what_the_host_does_not_hide),
         cmocka_unit_test(without_gpu_times_the_saving_is_a_range),
         cmocka_unit_test(spikes_cost_their_delay_even_if_the_run_does_not_wait),

@@ -64,10 +64,12 @@ static void replay(struct host *host, const struct call *call, struct effect eff
     struct moment end = {.recorded_ns = call->time.end_ns};
     int64_t free_ns = most(call->time.start_ns, awaited ? awaited->recorded_ns : 0);
     double work_ns = (double)most(0, call->time.end_ns - free_ns - host->tool_ns);
+    /* While the GPU was idle, it waited for something else, such as another thread's lock. */
+    double held_ns = (double)most(0, free_ns - call->time.start_ns - call->gpu_busy_ns);
     FOR_SCENARIOS (s) {
         bool waits = awaited && !(effect.without_wait & IN(s));
         end.at.ns[s] = (waits ? later(start.at.ns[s], awaited->at.ns[s]) : start.at.ns[s]) +
-                       (effect.without_work & IN(s) ? 0 : work_ns);
+                       (effect.without_work & IN(s) ? 0 : work_ns + (waits ? 0 : held_ns));
     }
     host_move_to(host, &end, end.recorded_ns);
 }

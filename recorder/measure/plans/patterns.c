@@ -18,6 +18,7 @@ void stride_follow(struct stride *stride, const struct call *execution, bool fol
         return;
     row->strided_runs += length == SHORTEST_RUN;
     row->strided_execs += length == SHORTEST_RUN ? SHORTEST_RUN : 1;
+    row->longest_run = most(row->longest_run, length);
     row->in_step_bytes = (int64_t)in_step;
     row->out_step_bytes = (int64_t)out_step;
 }
