@@ -54,6 +54,7 @@ foreach(version 10 11 12 _unversioned)
 endforeach()
 user_library(plugin_real plugin.c deps::cufft)
 user_library(other_interposer other_interposer.c)
+user_library(echo_driver echo_driver.c)
 
 # These stand for frameworks, which come without line numbers.
 user_library(xla_cuda_plugin xla.c standin_cufft12)
