@@ -16,7 +16,7 @@ if(NOT pyenv_root)
   execute_process(COMMAND pyenv root OUTPUT_VARIABLE pyenv_root OUTPUT_STRIP_TRAILING_WHITESPACE
     ERROR_QUIET)
 endif()
-file(GLOB folders "${pyenv_root}/versions/*/bin")
+file(GLOB folders "${pyenv_root}/versions/*/bin" "${PROJECT_SOURCE_DIR}/.deps/python*/bin")
 file(TO_CMAKE_PATH "$ENV{PATH}" path)
 list(APPEND folders ${path})
 list(TRANSFORM folders APPEND "/python3.*")
