@@ -1,0 +1,183 @@
+"""The code that a finding prints for Python, run as it is, keeps the result and ends the fault.
+
+The savings are checked as plans and bytes here, and as time by bench/accuracy.py."""
+
+import re
+import sys
+import textwrap
+
+import harness
+
+# Each script runs `fix()` where the advice says, and ends with `done(array)`.
+COMMON = """
+import contextlib, sys, time, numpy
+def fix():
+    exec(sys.argv[1], globals())
+def noise(*shape, dtype="complex64"):
+    return numpy.random.default_rng(1).uniform(-1, 1, shape).astype(dtype)
+def done(array):
+    weights = numpy.linspace(1, 2, array.size).reshape(array.shape)
+    print(f"result={abs(array * weights).mean()} held_bytes={held_bytes()}")
+def go_on(step):
+    end = time.monotonic() + 15
+    while time.monotonic() < end:
+        step()
+        time.sleep(0.01)
+    return step()
+"""
+PRELUDES = {
+    "torch": """
+import torch
+device, cache = 0, torch.backends.cuda.cufft_plan_cache[0]
+def on_gpu(array):
+    return torch.from_numpy(array).cuda()
+def held_bytes():
+    free, total = torch.cuda.mem_get_info()
+    return total - free
+""",
+    "cupy": """
+import cupy, cupyx.scipy.fft
+cache, on_gpu = cupy.fft.config.get_plan_cache(), cupy.asarray
+held_bytes = cupy.get_default_memory_pool().used_bytes
+""",
+    "jax": """
+import jax
+on_gpu = jax.numpy.asarray
+def held_bytes():
+    return 0
+"""}
+
+
+def result_of(trace):
+    return float(re.search(r"result=(\S+)", trace.run.stdout).group(1))
+
+
+def freed_bytes(faulty, fixed):
+    return (harness.figure("held_bytes", faulty.run.stdout)
+            - harness.figure("held_bytes", fixed.run.stdout))
+
+
+class Fixes(harness.GpuCase):
+    variables = {"XLA_PYTHON_CLIENT_PREALLOCATE": "0"}
+
+    def follow(self, framework, rule, script, cause=None):
+        """Returns the recordings before and after the fix."""
+        def found(trace):
+            return [each for each in trace.findings(rule) if cause in (None, each["cause"])]
+
+        path = self.folder / "script.py"
+        path.write_text(COMMON + PRELUDES[framework] + textwrap.dedent(script))
+        faulty = self.record(sys.executable, path, "")
+        self.assertTrue(found(faulty), faulty.text())
+        code = found(faulty)[0]["fix"].partition("\n")[2]
+        self.assertIn(framework, code)
+        fixed = self.record(sys.executable, path, code)
+        self.assertEqual(found(fixed), [], fixed.text())
+        self.assertAlmostEqual(result_of(fixed) / result_of(faulty), 1, delta=1e-4, msg=code)
+        return faulty, fixed
+
+    def test_plan_churn_in_torch(self):
+        _, fixed = self.follow("torch", "plan-churn", """
+            cache.max_size = 0
+            fix()
+            a = on_gpu(noise(8, 256, 256))
+            for _ in range(100):
+                out = torch.fft.fft2(a)
+            done(out.cpu().numpy())""")
+        self.assertEqual(fixed.count("plans"), 1)
+
+    def test_plan_churn_in_cupy(self):
+        for dtype, call in (("complex64", "fft(a)"), ("float32", "rfft2(a)"),
+                            ("complex64", "irfft(a, 129)"),
+                            ("complex64", "fftn(a, axes=(1, 2, 3))")):
+            with self.subTest(call):
+                _, fixed = self.follow("cupy", "plan-churn", f"""
+                    cache.set_size(0)
+                    a = on_gpu(noise(4, 16, 32, 65, dtype="{dtype}"))
+                    plan = contextlib.nullcontext()
+                    fix()
+                    with plan:
+                        for _ in range(100):
+                            out = cupy.fft.{call}
+                    done(out.get())""")
+                self.assertEqual(fixed.count("plans"), 1)
+
+    def test_cache_thrash(self):
+        for framework, limit in ("torch", "cache.max_size = 16"), ("cupy", "cache.set_size(16)"):
+            with self.subTest(framework):
+                _, fixed = self.follow(framework, "cache-thrash", f"""
+                    {limit}
+                    fix()
+                    a = on_gpu(noise(128, 2048))
+                    for use in range(24 * 12):
+                        out = {framework}.fft.fft(a[:100 + use % 24])
+                    done(numpy.array(out.tolist()))""")
+                self.assertEqual(fixed.count("plans"), 24)
+
+    def test_workspace_pressure_in_torch(self):
+        _, fixed = self.follow("torch", "workspace-pressure", """
+            fix()
+            a = on_gpu(noise(1400, 256))
+            for rows in range(200, 1400):
+                out = torch.fft.fft(a[:rows])
+            print(f"kept={cache.size}")
+            done(out.cpu().numpy())""")
+        self.assertEqual(harness.figure("kept", fixed.run.stdout), 32)
+
+    def test_workspace_pressure_in_cupy(self):
+        traces = self.follow("cupy", "workspace-pressure", """
+            cache.set_size(-1)
+            fix()
+            a = on_gpu(noise(200, 10007))
+            for rows in range(100, 200):
+                out = cupy.fft.fft(a[:rows])
+            done(out.get())""")
+        self.assertGreater(freed_bytes(*traces), 1 << 30)
+
+    def test_idle_plans_in_torch(self):
+        """A long prime's plan keeps large tables."""
+        traces = self.follow("torch", "idle-plans", """
+            torch.fft.fft(torch.ones(16777259, dtype=torch.complex64, device="cuda"))
+            fix()
+            a = on_gpu(noise(64, 1024))
+            done(go_on(lambda: torch.fft.fft(a).cpu().numpy()))""")
+        self.assertGreater(freed_bytes(*traces), 200 << 20)
+
+    def test_idle_plans_in_jax(self):
+        _, fixed = self.follow("jax", "idle-plans", """
+            jax.numpy.fft.fft(jax.numpy.ones(16777259, "complex64")).block_until_ready()
+            fix()
+            a = on_gpu(noise(64, 1024))
+            done(go_on(lambda: numpy.asarray(jax.numpy.fft.fft(a))))""")
+        self.assertLess(fixed.value("SELECT destroyed_ns FROM plans ORDER BY id LIMIT 1"),
+                        fixed.value("SELECT max(created_ns) FROM plans"))
+
+    def test_shifts(self):
+        """An odd length tells ifftshift from fftshift."""
+        for framework in "torch", "cupy":
+            with self.subTest(framework):
+                self.follow(framework, "fft-glue", f"""
+                    fft, axes = {framework}.fft, (-2, -1)
+                    a, mask = on_gpu(noise(64, 375, 512)), on_gpu(noise(375, 512))
+                    fix()
+                    for _ in range(400):
+                        if sys.argv[1]:
+                            out = fft.ifft2(fft.fft2(a) * mask)
+                        else:
+                            out = fft.ifft2(fft.ifftshift(fft.fftshift(fft.fft2(a), axes) * mask,
+                                                          axes))
+                    done(numpy.array(out[0].tolist()))""", cause="shift")
+
+    def test_double_precision_in_jax(self):
+        _, fixed = self.follow("jax", "double-precision", """
+            jax.config.update("jax_enable_x64", True)
+            fix()
+            a = on_gpu(noise(4096, 4096, dtype="complex128"))
+            for _ in range(1000):
+                out = jax.numpy.fft.fft2(a)
+            done(numpy.asarray(out))""")
+        self.assertEqual(fixed.column("SELECT DISTINCT type FROM plans"), ["C2C"])
+
+
+if __name__ == "__main__":
+    harness.main()
