@@ -1,6 +1,7 @@
 #include "platform/linux/detached.h"
 
 #include "platform/clock.h"
+#include "platform/linux/close_from.h"
 #include "platform/mapping.h"
 
 #include <fcntl.h>
@@ -12,11 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
-
-enum { STACK_BYTES = 64 << 10, MOST_DESCRIPTORS = 1 << 16 };
+enum { STACK_BYTES = 64 << 10 };
 
 struct detached {
     char *const *arguments;
@@ -28,12 +25,6 @@ struct detached {
 };
 
 /* The helpers below share the program's memory, and so make system calls and nothing else. */
-__attribute__((no_sanitize("address", "thread"))) static void close_from(int first) {
-    if (syscall(SYS_close_range, first, ~0U, 0) != 0)
-        for (int other = first; other < MOST_DESCRIPTORS; other++)
-            syscall(SYS_close, other);
-}
-
 __attribute__((no_sanitize("address", "thread"))) static int become_program(void *context) {
     struct detached *launch = context;
     syscall(SYS_setsid);

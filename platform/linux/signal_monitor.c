@@ -1,6 +1,7 @@
 #include "platform/linux/signal_monitor.h"
 
 #include "platform/clock.h"
+#include "platform/linux/close_from.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -64,8 +65,10 @@ void signal_monitor_start(const sigset_t *signals) {
         return;
     pid_t pid = fork();
     if (pid == 0) {
-        close(ends[0]);
-        monitor_signals(ends[1], signals);
+        /* It may outlast the recorder, whose socket must then refuse new processes. */
+        dup2(ends[1], STDIN_FILENO);
+        close_from(STDIN_FILENO + 1);
+        monitor_signals(STDIN_FILENO, signals);
     }
     close(ends[1]);
     if (pid < 0) {

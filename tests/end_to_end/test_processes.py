@@ -235,6 +235,21 @@ class Record(EitherWayIn, Case):
         self.assertEqual(trace.rows("SELECT status, end_ns IS NULL FROM calls ORDER BY start_ns"),
                          [(0, 0), (None, 1)])
 
+    def test_the_monitor_holds_none_of_the_recorders_sockets(self):
+        def sockets(pid):
+            return [line for line in pathlib.Path("/proc/net/unix").read_text().splitlines()
+                    if f"@fftscope-{pid:x}-" in line]
+
+        trace = self.start_recording(*actor(f"{ONE_FFT} echo"))
+        wait_until(lambda: trace.count("calls") == 3)
+        pid = trace.run.pid
+        self.assertTrue(sockets(pid))
+        for child in pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            os.kill(int(child), signal.SIGSTOP)
+        trace.run.kill()
+        trace.run.wait()
+        self.assertEqual(sockets(pid), [])
+
     def test_the_program_goes_on_if_the_recorder_is_killed(self):
         trace = self.start_recording(*actor(f"{ONE_FFT} echo fork {{ {ONE_FFT} }} {ONE_FFT} reap"))
         wait_until(lambda: trace.count("calls") == 3)
