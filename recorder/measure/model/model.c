@@ -6,17 +6,6 @@
 
 #define SETTLING_PERIOD_NS (5 * MILLISECOND)
 
-struct moment model_end(const struct model *model) {
-    struct moment end = model->forgotten;
-    moment_join(&end, &model->last_work);
-    for (size_t i = 0; i < model->host_count; i++)
-        if (model->hosts[i]->is_worker) {
-            struct moment last = host_moment(model->hosts[i], model->hosts[i]->last_ns);
-            moment_join(&end, &last);
-        }
-    return end;
-}
-
 static int64_t whole(double time_ns) {
     return llround(fmax(0, fmin(time_ns, 0x1p62)));
 }

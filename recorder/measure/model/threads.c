@@ -42,6 +42,17 @@ void host_move_to(struct host *host, const struct moment *moment, int64_t time_n
     host_mark(host, time_ns, false);
 }
 
+struct moment model_end(const struct model *model) {
+    struct moment end = model->forgotten;
+    moment_join(&end, &model->last_work);
+    for (size_t i = 0; i < model->host_count; i++)
+        if (model->hosts[i]->is_worker) {
+            struct moment last = host_moment(model->hosts[i], model->hosts[i]->last_ns);
+            moment_join(&end, &last);
+        }
+    return end;
+}
+
 /* The thread that has been silent longest makes way. */
 static struct host *free_host(struct model *model) {
     if (model->host_count < MOST_HOSTS)
