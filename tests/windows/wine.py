@@ -6,6 +6,7 @@ A pathlib.Path in a command or a variable reaches the program as a Windows path.
         python3 tests/windows/test_record.py
 """
 
+import ctypes
 import fcntl
 import os
 import re
@@ -16,8 +17,12 @@ import stage
 
 PREFIX = harness.BUILD / "wine"
 IDLE_S = 60
+ADDR_NO_RANDOMIZE = 0x40000
 GCC = "x86_64-w64-mingw32-gcc-win32"
 
+# Debian's Wine has no preloader, so now and then a random heap lands on a page that Windows has at
+# a fixed address, and the process fails to start. Children inherit this setting.
+ctypes.CDLL(None).personality(ADDR_NO_RANDOMIZE)
 harness.EMULATOR[:] = harness.EMULATOR or ["wine"]
 os.environ.pop("DISPLAY", None)
 os.environ.update(
