@@ -89,6 +89,11 @@ class NsightSystems(harness.GpuCase):
         self.assertNotIn("hidden-sync", [finding["rule"] for finding in ours.warnings()])
         self.assertEqual(ours.warnings("--nsys", theirs.path)[0]["rule"], "hidden-sync")
 
+    def test_a_shared_plan_still_leads_with_its_times(self):
+        theirs = self.profile("theirs", FFTSCOPE, "record", "-o", "ours", *program("shared_plan"))
+        ours = Trace(self.folder / "ours")
+        self.assertEqual(ours.warnings("--nsys", theirs.path)[0]["rule"], "shared-plan")
+
 
 class FrameworkProfilers(harness.GpuCase):
     def check_hand_over(self, script):
