@@ -2,11 +2,11 @@
 
 The savings are checked as plans and bytes here, and as time by bench/accuracy.py."""
 
-import re
 import sys
 import textwrap
 
 import harness
+from harness import result_of
 
 # Each script runs `fix()` where the advice says, and ends with `done(array)`.
 COMMON = """
@@ -46,10 +46,6 @@ on_gpu = jax.numpy.asarray
 def held_bytes():
     return 0
 """}
-
-
-def result_of(trace):
-    return float(re.search(r"result=(\S+)", trace.run.stdout).group(1))
 
 
 def freed_bytes(faulty, fixed):

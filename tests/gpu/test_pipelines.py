@@ -2,11 +2,10 @@
 
 bench/pipelines.py compares the savings with measured ones."""
 
-import re
 import sys
 
 import harness
-from harness import program
+from harness import program, result_of
 
 
 # Its first stage leaves a plan with a work area of over a GiB in CuPy's cache.
@@ -20,10 +19,6 @@ while time.monotonic() < end:
     cupy.fft.fft(small).get()
 print(f"held_bytes={cupy.get_default_memory_pool().total_bytes()}")
 """
-
-
-def result_of(trace):
-    return float(re.search(r"result=(\S+)", trace.run.stdout).group(1))
 
 
 class Pipelines(harness.GpuCase):

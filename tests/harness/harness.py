@@ -72,6 +72,11 @@ def figure(name, text):
     return int(re.search(rf"\b{name}=(\d+)", text).group(1))
 
 
+def result_of(trace):
+    """The X of a recorded program's `result=X`."""
+    return float(re.search(r"result=(\S+)", trace.run.stdout).group(1))
+
+
 @functools.lru_cache(maxsize=None)
 def has_gpu():
     run = subprocess.run(runnable(*program("replan_2d"), "1"), capture_output=True)

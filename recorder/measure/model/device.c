@@ -3,6 +3,8 @@
 
 #include "platform/clock.h"
 
+#include <math.h>
+
 /* From the end of a launch call, and from the end of the work before it, to the start of work. */
 #define LAUNCH_LATENCY_NS (2 * MICROSECOND)
 #define QUEUE_LATENCY_NS MICROSECOND
@@ -11,6 +13,7 @@
  * That is forgotten over some hundred launches, because CUPTI's cost follows the host's speed. */
 #define CUPTI_SHARE_OF_LAUNCH 0.4
 #define SLOWING_FOR_EACH_LAUNCH (1 + 1.0 / 256)
+#define MOST_CUPTI_NS (3.0 * MICROSECOND)
 
 static void retire(struct model *model, size_t index) {
     struct running_work *work = &model->running[index];
@@ -57,8 +60,8 @@ static void take_launch(struct model *model, struct host *host, const struct eve
     int64_t quickest_ns = host->quickest_launch_ns = least(host->quickest_launch_ns, took_ns);
     bool is_deep = launch->time.end_ns < model->starts_ns[model->work_count % DEEP_QUEUE];
     double cupti_ns = host->cupti_launch_ns =
-        earlier(host->cupti_launch_ns * (is_deep ? 1 : SLOWING_FOR_EACH_LAUNCH),
-                earlier(CUPTI_SHARE_OF_LAUNCH * (double)most(1, took_ns), MOST_CUPTI_NS));
+        fmin(host->cupti_launch_ns * (is_deep ? 1 : SLOWING_FOR_EACH_LAUNCH),
+             fmin(CUPTI_SHARE_OF_LAUNCH * (double)most(1, took_ns), MOST_CUPTI_NS));
     if (event->work.within && !work->in_graph)
         add_to(&model->process->row->exec_tool_ns, (int64_t)cupti_ns);
     double lost_ns = cupti_ns + (double)(is_deep ? most(0, took_ns - 2 * quickest_ns) : 0);

@@ -5,7 +5,7 @@
 #include "recorder/measure/model/savings.h"
 
 enum { MOST_HOSTS = 64, MOST_RUNNING = 32, STREAM_SLOTS = 64, DEVICE_SLOTS = 8, DEEP_QUEUE = 256 };
-enum { SLOW_PLAN_NS = 10000000, MOST_CUPTI_NS = 3000 };
+enum { SLOW_PLAN_NS = 10000000 };
 enum engine { ENGINE_COMPUTE, ENGINE_TO_DEVICE, ENGINE_TO_HOST, ENGINE_COUNT };
 
 /* A thread's lead from some time on, for the work that it launched then. */

@@ -34,10 +34,6 @@ static inline double later(double one_ns, double other_ns) {
     return one_ns > other_ns ? one_ns : other_ns;
 }
 
-static inline double earlier(double one_ns, double other_ns) {
-    return one_ns < other_ns ? one_ns : other_ns;
-}
-
 /* When something happened in the recording, and when it would in each scenario. */
 struct moment {
     struct clocks at; /* first, so that a copy's vector stores line up with later loads */

@@ -4,6 +4,8 @@
 
 #include "platform/clock.h"
 
+#include <math.h>
+
 /* The driver queues about a thousand launches on a stream before it makes the caller wait. */
 enum { MARKS_KEPT = 1 << 11, EVENTS_MISSED_EACH = 64 };
 
@@ -77,7 +79,7 @@ static struct host *add_host(struct model *model, uint32_t tid, int64_t time_ns)
                           .last_ns = time_ns,
                           .marks = HISTORY(struct mark, MARKS_KEPT),
                           .quickest_launch_ns = INT64_MAX,
-                          .cupti_launch_ns = MOST_CUPTI_NS};
+                          .cupti_launch_ns = INFINITY};
     host_move_to(host, &start, time_ns);
     model->newest_host_ns = time_ns;
     return host;
