@@ -2,9 +2,9 @@
 """Predicted savings against measured ones, on this GPU, for the pairs in pairs/.
 
 A round records the faulty program, whose finding's cost is the prediction, and then times the
-faulty and the fixed form by turns, without fftscope. The figures are the medians of the rounds. A
-shared host's speed wanders from one second to the next, so host time takes more rounds than GPU
-time.
+faulty and the fixed form once each, without fftscope. A shared host's other users slow it by up to
+half, for a fraction of a second at a time, and never speed it up. So a pair that the host times
+takes several rounds, and each figure is the least of them. The medians are shown too.
 """
 
 from __future__ import annotations
@@ -20,11 +20,30 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from typing import Callable, NamedTuple, Sequence
 
 SOURCE = pathlib.Path(__file__).resolve().parents[1]
 FRAMEWORKS = [sys.executable, str(SOURCE / "bench" / "pairs" / "frameworks.py")]
-TURNS = "01" * 3  # the first of each only warms up
+TURNS = "01" * 2  # the first of each only warms up
 GPU_TIME_RULES = "slow-size", "low-throughput", "transfer-bound", "hidden-sync"
+
+Statistic = Callable[[Sequence[int]], float]
+STATISTICS: dict[str, Statistic] = {"least": min, "median": statistics.median}
+
+
+class Figures(NamedTuple):
+    alone_ns: float
+    saved_ns: float
+    predicted_ns: float
+
+    def verdict(self) -> str:
+        error_ns = abs(self.predicted_ns - self.saved_ns)
+        if error_ns <= max(0.2 * self.saved_ns, 0.02 * self.alone_ns):
+            return ""
+        return "miss" if error_ns <= max(self.saved_ns, self.predicted_ns) / 2 else "off by 2×"
+
+    def cells(self) -> str:
+        return f"{self.saved_ns / 1e6:.0f} | {self.predicted_ns / 1e6:.0f} | {self.verdict()}"
 
 
 @dataclasses.dataclass
@@ -39,34 +58,28 @@ class Pair:
     def command(self, forms: str) -> list[str]:
         return [*self.program, self.name, forms]
 
-    def take_turns(self, times: list[int]) -> None:
-        self.timings += zip(times[2::2], times[3::2])
-
     def is_timed_by_the_host(self) -> bool:
         return self.rule not in GPU_TIME_RULES or self.name.endswith("behind_the_host")
 
-    def savings(self) -> list[int]:
-        return [faulty_ns - fixed_ns for faulty_ns, fixed_ns in self.timings]
+    def figures(self, of_rounds: Statistic) -> Figures:
+        faulty_ns, fixed_ns = map(of_rounds, zip(*self.timings))
+        return Figures(faulty_ns, faulty_ns - fixed_ns, of_rounds(self.predictions))
 
-    def alone_ns(self) -> float:
-        return statistics.median(faulty_ns for faulty_ns, _ in self.timings)
 
-    def is_within(self, share: float) -> bool:
-        saved_ns = statistics.median(self.savings())
-        predicted_ns = statistics.median(self.predictions)
-        larger_ns = saved_ns if share < 0.5 else max(saved_ns, predicted_ns)
-        return abs(predicted_ns - saved_ns) <= max(share * larger_ns, 0.02 * self.alone_ns())
+def start(command: list[str], **variables: str) -> subprocess.Popen[str]:
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                            stderr=subprocess.PIPE, text=True, env=os.environ | variables)
+
+
+def finish(run: subprocess.Popen[str], given: str = "") -> str:
+    said, errors = run.communicate(given)
+    if run.returncode:
+        raise ChildProcessError(f"{run.args!r}:\n{errors}")
+    return said
 
 
 def output(command: list[str], **variables: str) -> str:
-    run = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
-    if run.returncode:
-        raise ChildProcessError(f"{' '.join(command)}:\n{run.stderr}")
-    return run.stdout
-
-
-def numbers(text: str) -> list[int]:
-    return list(map(int, text.split()))
+    return finish(start(command, **variables))
 
 
 class Bench:
@@ -102,9 +115,12 @@ class Bench:
     def measure(self, pair: Pair) -> None:
         if pair.name.startswith("jit_cache"):
             self.measure_compiling(pair)
-        else:
-            self.predict(pair, pair.command("0"))
-            pair.take_turns(numbers(output(pair.command(TURNS), FIX=pair.fix)))
+            return
+        # A framework takes seconds to import, and then waits for the fix.
+        early = start(pair.command(TURNS)) if pair.program == FRAMEWORKS else None
+        self.predict(pair, pair.command("0"))
+        *_, faulty_ns, fixed_ns = finish(early or start(pair.command(TURNS)), pair.fix).split()
+        pair.timings.append((int(faulty_ns), int(fixed_ns)))
 
     def run_round(self, is_first: bool) -> None:
         for pair in self.pairs:
@@ -115,28 +131,28 @@ class Bench:
                 print(error, file=sys.stderr)
 
 
-def cell(values: list[int]) -> str:
-    spread = f" ({min(values) / 1e6:.0f} to {max(values) / 1e6:.0f})" if len(values) > 2 else ""
-    return f"{statistics.median(values) / 1e6:.0f}{spread}"
-
-
 def print_table(pairs: list[Pair]) -> None:
     measured = [pair for pair in pairs if pair.timings and pair.predictions]
-    print("| program | rule | alone, ms | saved, ms | predicted, ms | |\n|---|---|---|---|---|---|")
+    print("| program | rule | alone, ms | saved, ms | predicted, ms | "
+          "| median saved | median predicted | |\n" + "|---" * 9 + "|")
     for pair in measured:
-        verdict = "" if pair.is_within(0.2) else "miss" if pair.is_within(0.5) else "off by 2×"
-        print(f"| `{pair.name}` | `{pair.rule}` | {pair.alone_ns() / 1e6:.0f} "
-              f"| {cell(pair.savings())} | {cell(pair.predictions)} | {verdict} |")
-    print(f"\n{sum(pair.is_within(0.2) for pair in measured)} of {len(pairs)} are within 20%, or "
-          f"2% of the run; {sum(not pair.is_within(0.5) for pair in measured)} are off by 2×.")
+        least = pair.figures(min)
+        medians = pair.figures(statistics.median).cells() if len(pair.timings) > 1 else " | | "
+        print(f"| `{pair.name}` | `{pair.rule}` | {least.alone_ns / 1e6:.0f} | {least.cells()} "
+              f"| {medians} |")
+    for name, of_rounds in STATISTICS.items():
+        verdicts = [pair.figures(of_rounds).verdict() for pair in measured]
+        print(f"\nBy the {name} of the rounds, {verdicts.count('')} of {len(pairs)} are within "
+              f"20%, or 2% of the run; {verdicts.count('off by 2×')} are off by 2×.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=pathlib.Path, default=SOURCE / "build")
     parser.add_argument("--only", default="", help="a pattern for the names and rules to run")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--keep", type=pathlib.Path, help="a folder to leave the traces in")
+    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--keep", type=pathlib.Path,
+                        help="a folder to leave the last traces, and every round's figures, in")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.build.resolve(), arguments.keep or pathlib.Path(folder),
@@ -147,6 +163,8 @@ def main() -> None:
                 bench.run_round(is_first=not done)
         finally:
             print_table(bench.pairs)
+            rounds = json.dumps(list(map(dataclasses.asdict, bench.pairs)))
+            (bench.folder / "rounds.json").write_text(rounds)
 
 
 if __name__ == "__main__":

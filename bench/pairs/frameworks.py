@@ -2,14 +2,13 @@
 """The pairs of accuracy.py in PyTorch, CuPy and JAX.
 
 With no argument it lists them. With NAME and FORMS, as for the C pairs, it prints the nanoseconds
-of each form. A fixed form runs the code that its finding printed, from the variable FIX.
+of each form. A fixed form runs the code that its finding printed, from standard input.
 """
 
 from __future__ import annotations
 
 import contextlib
 import importlib
-import os
 import sys
 import time
 from typing import Any, Callable
@@ -149,14 +148,16 @@ def wait(name: str, framework: Any) -> None:
         framework.cuda.runtime.deviceSynchronize()
 
 
-def run(name: str, fixed: bool) -> int:
+def run(name: str, forms: str) -> None:
     module = name.split("_")[0]
     framework = importlib.import_module(module)
-    reset(module, framework)
-    start_ns = time.monotonic_ns()
-    PAIRS[name][1](framework, fixed, os.environ.get("FIX", ""))
-    wait(module, framework)
-    return time.monotonic_ns() - start_ns
+    fix = sys.stdin.read() if "1" in forms else ""
+    for form in forms:
+        reset(module, framework)
+        start_ns = time.monotonic_ns()
+        PAIRS[name][1](framework, form == "1", fix)
+        wait(module, framework)
+        print(time.monotonic_ns() - start_ns)
 
 
 def main() -> None:
@@ -164,7 +165,7 @@ def main() -> None:
         for name, (rule, _) in PAIRS.items():
             print(name, rule)
     else:
-        print(*(run(sys.argv[1], form == "1") for form in sys.argv[2]))
+        run(sys.argv[1], sys.argv[2])
 
 
 if __name__ == "__main__":
