@@ -42,6 +42,10 @@ static int attribute(const struct driver *driver, int ordinal, enum attribute wh
     return driver->cuDeviceGetAttribute(&value, (int)which, ordinal) == 0 ? value : 0;
 }
 
+bool driver_read_uuid(const struct driver *driver, int ordinal, uint8_t uuid[16]) {
+    return driver->cuDeviceGetUuid(uuid, ordinal) == 0;
+}
+
 void driver_describe(const struct driver *driver, int ordinal, struct device_facts *facts) {
     size_t memory_bytes = 0;
     driver->cuDeviceTotalMem_v2(&memory_bytes, ordinal);
@@ -58,5 +62,5 @@ void driver_describe(const struct driver *driver, int ordinal, struct device_fac
                               attribute(driver, ordinal, CAPABILITY_MINOR),
         .integrated = integrated};
     driver->cuDeviceGetName(facts->name, sizeof facts->name - 1, ordinal);
-    driver->cuDeviceGetUuid(facts->uuid, ordinal);
+    driver_read_uuid(driver, ordinal, facts->uuid);
 }

@@ -39,3 +39,5 @@ bool driver_bind(struct driver *driver, const void *function);
 int driver_version(const struct driver *driver);
 
 void driver_describe(const struct driver *driver, int ordinal, struct device_facts *facts);
+
+bool driver_read_uuid(const struct driver *driver, int ordinal, uint8_t uuid[16]);

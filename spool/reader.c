@@ -12,6 +12,7 @@ static const struct {
     [RECORD_THREAD] = {sizeof(struct thread_record), false},
     [RECORD_SETTING] = {sizeof(struct record), true},
     [RECORD_GPU_SOURCE] = {sizeof(struct record), false},
+    [RECORD_DEVICE_WANTED] = {sizeof(struct device_wanted_record), false},
     [RECORD_DEVICE] = {sizeof(struct device_record), false},
     [RECORD_LIBRARY] = {sizeof(struct library_record), true},
     [RECORD_STACK] = {sizeof(struct stack_record), true},

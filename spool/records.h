@@ -14,6 +14,7 @@ enum record_type {
     RECORD_THREAD = 1,
     RECORD_SETTING,
     RECORD_GPU_SOURCE,
+    RECORD_DEVICE_WANTED,
     RECORD_DEVICE,
     RECORD_LIBRARY,
     RECORD_STACK,
@@ -75,6 +76,12 @@ enum gpu_source {
     GPU_SOURCE_EVENTS, /* which are samples too */
     GPU_SOURCE_HANDED_OVER,
     GPU_SOURCE_COUNT,
+};
+
+/* The process is about to make a context on this device. */
+struct device_wanted_record {
+    struct record record;
+    uint8_t uuid[16];
 };
 
 /* value is its ordinal. */

@@ -15,6 +15,7 @@ static const void *_Atomic known_function;
 static atomic_bool driver_is_up;
 static atomic_bool started;
 static struct lock start_lock = LOCK_INITIALIZER;
+static _Atomic uint64_t announced_devices;
 static _Atomic uint64_t described_devices;
 static _Atomic uint64_t ended_contexts;
 
@@ -76,6 +77,23 @@ void device_start_tracing(struct traced_thread *thread) {
     thread->in_tool = was_in_tool;
 }
 
+static bool is_first_time(_Atomic uint64_t *devices, int ordinal) {
+    uint64_t bit = UINT64_C(1) << (ordinal & 63);
+    return !(*devices & bit) && !(atomic_fetch_or(devices, bit) & bit);
+}
+
+static void announce(void *argument) {
+    const struct first_use *use = argument;
+    struct device_wanted_record record = {.record = RECORD(DEVICE_WANTED, record, 0, 0)};
+    if (driver_read_uuid(&driver, use->ordinal, record.uuid))
+        spool_write(use->ring, &record.record, sizeof record, URGENCY_RARE);
+}
+
+void device_announce(const struct traced_thread *thread, int ordinal) {
+    if (driver_is_up && thread->ring && is_first_time(&announced_devices, ordinal))
+        own_stack_run(announce, &(struct first_use){thread->ring, ordinal});
+}
+
 static void describe(void *argument) {
     const struct first_use *use = argument;
     int64_t start_ns = clock_now_ns();
@@ -98,8 +116,7 @@ void device_current(const struct traced_thread *thread, struct end_record *end) 
     unsigned long long id = 0;
     bool has_id = driver.cuCtxGetId && driver.cuCtxGetId(context, &id) == 0;
     end->context = has_id ? id + 1 : (uintptr_t)context ^ ended_contexts << 48;
-    uint64_t bit = UINT64_C(1) << (ordinal & 63);
-    if (ring && !(described_devices & bit) && !(atomic_fetch_or(&described_devices, bit) & bit))
+    if (ring && is_first_time(&described_devices, ordinal))
         own_stack_run(describe, &(struct first_use){ring, .ordinal = ordinal});
 }
 
@@ -114,7 +131,7 @@ void device_context_ended(void) {
 
 void device_start_afresh(void) {
     started = false;
-    described_devices = 0;
+    announced_devices = described_devices = 0;
 }
 
 void device_after_fork(void) {

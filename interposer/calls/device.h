@@ -13,6 +13,9 @@ bool device_has_driver(void);
  * has not done so yet. The thread has a ring. It keeps errno. */
 void device_start_tracing(struct traced_thread *thread);
 
+/* Tells the recorder that a context is about to be made on the device. It keeps errno. */
+void device_announce(const struct traced_thread *thread, int ordinal);
+
 /* Fills in the context and device, and describes a device the first time it is seen. */
 void device_current(const struct traced_thread *thread, struct end_record *end);
 

@@ -255,6 +255,8 @@ static int make_call(const struct entry *entry, const word *words) {
         end_frame(call.thread, &begin);
     if (!call.thread->in_cufft && (api->role == ROLE_LOAD || entry->api == API_cuMemFree))
         begin.may_wait = call.thread->frame_launches != 0;
+    if (entry->api == API_cuDevicePrimaryCtxRetain)
+        device_announce(call.thread, (int)words[1]);
     begin.stack_slot = take_site(&call, api->role);
     call_begin(&call, &begin, is_frequent(api->role) ? URGENCY_FREQUENT : URGENCY_RARE);
 

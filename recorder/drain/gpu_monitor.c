@@ -18,7 +18,7 @@ enum { MOST_GPUS = 64 };
 
 struct watched {
     uint8_t uuid[16];
-    int64_t asked_ns;
+    int64_t asked_ns; /* 0 while it is only expected */
     int64_t due_ns;
     int64_t period_ns;
     bool tried;
@@ -48,6 +48,8 @@ static void read_gpu(struct gpu_monitor *monitor, struct nvml *nvml, struct watc
     if (known)
         gpu->status = status;
     gpu->tried = true;
+    if (!gpu->asked_ns)
+        return;
     gpu->due_ns = status.time_ns + gpu->period_ns;
     if (gpu->period_ns < LAST_PERIOD_NS)
         gpu->period_ns += gpu->period_ns / 8;
@@ -64,7 +66,8 @@ static void *watch(void *argument) {
     while (nvml && !monitor->stopping) {
         int64_t now_ns = clock_now_ns();
         for (struct watched *gpu = monitor->gpus; gpu < monitor->gpus + monitor->count; gpu++)
-            if (now_ns >= gpu->due_ns && now_ns - gpu->asked_ns < FORGOTTEN_AFTER_NS)
+            if (!gpu->tried ||
+                (now_ns >= gpu->due_ns && now_ns - gpu->asked_ns < FORGOTTEN_AFTER_NS))
                 read_gpu(monitor, nvml, gpu);
         lock_release(&monitor->lock);
         clock_sleep(TICK_NS);
@@ -112,6 +115,14 @@ static void await(struct gpu_monitor *monitor, const bool *flag, int64_t patienc
         clock_sleep(MILLISECOND);
         lock_take(&monitor->lock);
     }
+}
+
+void gpu_monitor_expect(struct gpu_monitor *monitor, const uint8_t uuid[16]) {
+    if (!monitor)
+        return;
+    lock_take(&monitor->lock);
+    watched_gpu(monitor, uuid);
+    lock_release(&monitor->lock);
 }
 
 struct gpu_status gpu_monitor_status(struct gpu_monitor *monitor, const uint8_t uuid[16],

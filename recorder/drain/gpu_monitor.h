@@ -14,6 +14,10 @@ struct gpu_status {
 /* NULL if the thread cannot be started. */
 struct gpu_monitor *gpu_monitor_start(void);
 
+/* Takes one reading now. A GPU's first holds up every process's allocations and module loads for
+ * milliseconds, so it is best over before the program's work begins. NULL is ignored. */
+void gpu_monitor_expect(struct gpu_monitor *monitor, const uint8_t uuid[16]);
+
 /* The latest on a GPU, which is watched for as long as someone keeps asking. The strings last until
  * the monitor is stopped. With `patience_ns`, it waits that long for a first reading. */
 struct gpu_status gpu_monitor_status(struct gpu_monitor *monitor, const uint8_t uuid[16],

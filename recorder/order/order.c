@@ -2,6 +2,7 @@
 
 #include "platform/clock.h"
 #include "platform/process.h"
+#include "recorder/drain/gpu_monitor.h"
 #include "recorder/order/calls.h"
 #include "recorder/order/gpu_records.h"
 
@@ -65,6 +66,15 @@ static const struct record *record_at(const struct chunk *chunk, size_t offset) 
     return (const void *)((const char *)chunk->records + offset);
 }
 
+/* These cannot wait for their turn, which may come after the context is made. */
+static void expect_devices(const struct order *order, const struct chunk *chunk) {
+    for (size_t offset = 0; offset < chunk->bytes; offset += record_at(chunk, offset)->bytes) {
+        const struct device_wanted_record *wanted = (const void *)record_at(chunk, offset);
+        if (record_at(chunk, offset)->type == RECORD_DEVICE_WANTED)
+            gpu_monitor_expect(order->receivers.process.recording->monitor, wanted->uuid);
+    }
+}
+
 static void take_chunk(struct order *order, struct chunk *chunk) {
     if (chunk->ring == SPOOL_GPU_RING) {
         for (size_t offset = 0; offset < chunk->bytes; offset += record_at(chunk, offset)->bytes)
@@ -72,6 +82,7 @@ static void take_chunk(struct order *order, struct chunk *chunk) {
         free(chunk);
         return;
     }
+    expect_devices(order, chunk);
     struct ring_queue *queue = order->queues[chunk->ring];
     if (!queue) {
         queue = order->queues[chunk->ring] = memory_allocate(sizeof *queue);

@@ -172,6 +172,12 @@ class Verdicts(Case):
         self.assertGreaterEqual(finding["count"], 6)
         self.assertIn("rival", str(finding["evidence"]))
 
+    def test_a_gpu_is_read_once_before_its_first_use_and_that_reading_is_not_kept(self):
+        log = self.folder / "readings"
+        trace = self.act("device 1 sleep 1000", STANDIN_NVML_LOG=log)
+        self.assertEqual(log.read_text(), "1\n")
+        self.assertEqual(trace.count("gpu_sample"), 0)
+
     def test_a_crowd_on_the_gpu_is_counted_and_no_name_is_cut(self):
         trace = self.act("plan 0 64 repeat 30 { exec 0 sync sleep 10 }",
                          STANDIN_NVML_COMPUTE_PIDS=",".join(map(str, range(41, 53))),

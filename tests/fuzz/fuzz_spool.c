@@ -122,6 +122,8 @@ static size_t fill(union any_record *record) {
     case RECORD_GPU_SOURCE:
         record->bare.value = (uint32_t)few(GPU_SOURCE_COUNT);
         return bytes;
+    case RECORD_DEVICE_WANTED:
+        return fill_numbers(record, sizeof(struct device_wanted_record));
     case RECORD_DEVICE:
         return fill_numbers(record, sizeof record->device);
     case RECORD_LIBRARY:

@@ -79,6 +79,12 @@ int nvmlDeviceGetClockInfo(struct nvml_device *device, int clock, unsigned *mhz)
 }
 
 int nvmlDeviceGetTemperature(struct nvml_device *device, int sensor, unsigned *celsius) {
+    const char *path = getenv("STANDIN_NVML_LOG");
+    FILE *log = path ? fopen(path, "a") : NULL;
+    if (log) {
+        fprintf(log, "%d\n", (int)(device - devices));
+        fclose(log);
+    }
     return ANSWER(device, celsius, 45);
 }
 

@@ -11,6 +11,7 @@
  *   STANDIN_CUFFT_VERSION       what cufftGetVersion says
  *   STANDIN_NVML_STATUS         what nvmlInit returns
  *   STANDIN_NVML_PID_FILE       cuInit adds its pid to this file, and NVML lists those pids
+ *   STANDIN_NVML_LOG            each reading of a GPU's temperature adds its ordinal to this file
  *   STANDIN_NVML_COMPUTE_PIDS   more compute processes, on every GPU: "41,42", named "rival"
  *   STANDIN_NVML_GRAPHICS_PIDS  graphics processes, likewise
  *   STANDIN_NVML_THROTTLE       the mask of throttle reasons; any halves the SM clock
