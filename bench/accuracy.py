@@ -2,9 +2,9 @@
 """Predicted savings against measured ones, on this GPU, for the pairs in pairs/.
 
 A round records the faulty program, whose finding's cost is the prediction, and then times the
-faulty and the fixed form once each, without fftscope. A shared host's other users slow it by up to
-half, for a fraction of a second at a time, and never speed it up. So a pair that the host times
-takes several rounds, and each figure is the least of them. The medians are shown too.
+faulty and the fixed form by turns, without fftscope. The figures are the medians of the rounds. A
+shared host's speed wanders from one second to the next, so host time takes more rounds than GPU
+time.
 """
 
 from __future__ import annotations
@@ -20,30 +20,10 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from typing import Callable, NamedTuple, Sequence
 
 SOURCE = pathlib.Path(__file__).resolve().parents[1]
 FRAMEWORKS = [sys.executable, str(SOURCE / "bench" / "pairs" / "frameworks.py")]
-TURNS = "01" * 2  # the first of each only warms up
 GPU_TIME_RULES = "slow-size", "low-throughput", "transfer-bound", "hidden-sync"
-
-Statistic = Callable[[Sequence[int]], float]
-STATISTICS: dict[str, Statistic] = {"least": min, "median": statistics.median}
-
-
-class Figures(NamedTuple):
-    alone_ns: float
-    saved_ns: float
-    predicted_ns: float
-
-    def verdict(self) -> str:
-        error_ns = abs(self.predicted_ns - self.saved_ns)
-        if error_ns <= max(0.2 * self.saved_ns, 0.02 * self.alone_ns):
-            return ""
-        return "miss" if error_ns <= max(self.saved_ns, self.predicted_ns) / 2 else "off by 2×"
-
-    def cells(self) -> str:
-        return f"{self.saved_ns / 1e6:.0f} | {self.predicted_ns / 1e6:.0f} | {self.verdict()}"
 
 
 @dataclasses.dataclass
@@ -61,9 +41,18 @@ class Pair:
     def is_timed_by_the_host(self) -> bool:
         return self.rule not in GPU_TIME_RULES or self.name.endswith("behind_the_host")
 
-    def figures(self, of_rounds: Statistic) -> Figures:
-        faulty_ns, fixed_ns = map(of_rounds, zip(*self.timings))
-        return Figures(faulty_ns, faulty_ns - fixed_ns, of_rounds(self.predictions))
+    def savings(self) -> list[int]:
+        return [faulty_ns - fixed_ns for faulty_ns, fixed_ns in self.timings]
+
+    def alone_ns(self) -> float:
+        return statistics.median(faulty_ns for faulty_ns, _ in self.timings)
+
+    def verdict(self, predicted_ns: float) -> str:
+        saved_ns = statistics.median(self.savings())
+        error_ns = abs(predicted_ns - saved_ns)
+        if error_ns <= max(0.2 * saved_ns, 0.02 * self.alone_ns()):
+            return ""
+        return "miss" if error_ns <= max(saved_ns, predicted_ns) / 2 else "off by 2×"
 
 
 def start(command: list[str], **variables: str) -> subprocess.Popen[str]:
@@ -83,7 +72,8 @@ def output(command: list[str], **variables: str) -> str:
 
 
 class Bench:
-    def __init__(self, build: pathlib.Path, folder: pathlib.Path, only: str) -> None:
+    def __init__(self, build: pathlib.Path, folder: pathlib.Path, only: str, turns: int) -> None:
+        self.forms = "01" * (1 + turns)  # the first of each only warms up
         self.fftscope = str(build / "bin" / "fftscope")
         self.folder = folder
         self.pairs = [Pair(program, line.split()[0], line.split()[1])
@@ -117,10 +107,10 @@ class Bench:
             self.measure_compiling(pair)
             return
         # A framework takes seconds to import, and then waits for the fix.
-        early = start(pair.command(TURNS)) if pair.program == FRAMEWORKS else None
+        early = start(pair.command(self.forms)) if pair.program == FRAMEWORKS else None
         self.predict(pair, pair.command("0"))
-        *_, faulty_ns, fixed_ns = finish(early or start(pair.command(TURNS)), pair.fix).split()
-        pair.timings.append((int(faulty_ns), int(fixed_ns)))
+        times = list(map(int, finish(early or start(pair.command(self.forms)), pair.fix).split()))
+        pair.timings += zip(times[2::2], times[3::2])
 
     def run_round(self, is_first: bool) -> None:
         for pair in self.pairs:
@@ -131,32 +121,37 @@ class Bench:
                 print(error, file=sys.stderr)
 
 
+def cell(values: list[int]) -> str:
+    spread = f" ({min(values) / 1e6:.0f} to {max(values) / 1e6:.0f})" if len(values) > 2 else ""
+    return f"{statistics.median(values) / 1e6:.0f}{spread}"
+
+
 def print_table(pairs: list[Pair]) -> None:
     measured = [pair for pair in pairs if pair.timings and pair.predictions]
-    print("| program | rule | alone, ms | saved, ms | predicted, ms | "
-          "| median saved | median predicted | |\n" + "|---" * 9 + "|")
-    for pair in measured:
-        least = pair.figures(min)
-        medians = pair.figures(statistics.median).cells() if len(pair.timings) > 1 else " | | "
-        print(f"| `{pair.name}` | `{pair.rule}` | {least.alone_ns / 1e6:.0f} | {least.cells()} "
-              f"| {medians} |")
-    for name, of_rounds in STATISTICS.items():
-        verdicts = [pair.figures(of_rounds).verdict() for pair in measured]
-        print(f"\nBy the {name} of the rounds, {verdicts.count('')} of {len(pairs)} are within "
-              f"20%, or 2% of the run; {verdicts.count('off by 2×')} are off by 2×.")
+    verdicts = [pair.verdict(statistics.median(pair.predictions)) for pair in measured]
+    print("| program | rule | alone, ms | saved, ms | predicted, ms | |\n|---|---|---|---|---|---|")
+    for pair, verdict in zip(measured, verdicts):
+        print(f"| `{pair.name}` | `{pair.rule}` | {pair.alone_ns() / 1e6:.0f} "
+              f"| {cell(pair.savings())} | {cell(pair.predictions)} | {verdict} |")
+    print(f"\n{verdicts.count('')} of {len(pairs)} are within 20%, or 2% of the run; "
+          f"{verdicts.count('off by 2×')} are off by 2×.")
+    singly = [pair.verdict(each_ns) for pair in measured for each_ns in pair.predictions]
+    print(f"Of the {len(singly)} recordings taken singly, {singly.count('')} are within that; "
+          f"{singly.count('off by 2×')} are off by 2×.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=pathlib.Path, default=SOURCE / "build")
     parser.add_argument("--only", default="", help="a pattern for the names and rules to run")
-    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--turns", type=int, default=1, help="timings of each form in a round")
     parser.add_argument("--keep", type=pathlib.Path,
                         help="a folder to leave the last traces, and every round's figures, in")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.build.resolve(), arguments.keep or pathlib.Path(folder),
-                      arguments.only)
+                      arguments.only, arguments.turns)
         bench.warm_up()
         try:
             for done in range(arguments.rounds):
