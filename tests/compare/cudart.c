@@ -1,4 +1,5 @@
-/* The little of the CUDA runtime that a reproducer calls, over the stand-in driver. */
+/* The little of the CUDA runtime that reproducers and printed fixes call, over the stand-in
+ * driver. */
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
@@ -11,6 +12,38 @@ static cudaError_t enter(void) {
 
 cudaError_t cudaMalloc(void **devPtr, size_t size) {
     return enter() ?: (cudaError_t)cuMemAlloc((CUdeviceptr *)devPtr, size);
+}
+
+cudaError_t cudaMallocHost(void **ptr, size_t size) {
+    return enter() ?: (cudaError_t)cuMemAllocHost(ptr, size);
+}
+
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+    (void)kind;
+    return (cudaError_t)cuMemcpyAsync((CUdeviceptr)dst, (CUdeviceptr)src, count, stream);
+}
+
+cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                         size_t height, enum cudaMemcpyKind kind) {
+    cudaError_t status =
+        width > dpitch || width > spitch ? cudaErrorInvalidPitchValue : cudaSuccess;
+    for (size_t row = 0; row < height && !status; row++)
+        status = cudaMemcpyAsync((char *)dst + row * dpitch, (const char *)src + row * spitch,
+                                 width, kind, NULL);
+    return status;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t *event) {
+    return enter() ?: (cudaError_t)cuEventCreate(event, 0);
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    return (cudaError_t)cuEventRecord(event, stream);
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    return (cudaError_t)cuStreamWaitEvent(stream, event, flags);
 }
 
 cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {

@@ -6,7 +6,6 @@ from edited import CHURN, FRAMES, HOSTILE, Case
 from reproducers import claims
 
 FOLDER = harness.BUILD / "tests" / "compare"
-STANDIN_LIBRARIES = [FOLDER / "libcompare_cudart.so", harness.STANDINS / "libcufft.so.12"]
 CALLS = """SELECT name, status, direction, input = output, shape
            FROM calls LEFT JOIN plans ON plans.id = plan_id
            WHERE role <> 'query' ORDER BY start_ns"""
@@ -14,7 +13,7 @@ CALLS = """SELECT name, status, direction, input = output, shape
 
 class ReproducerCase(Case):
     def build(self, trace, *options):
-        return reproducers.build(self, trace, STANDIN_LIBRARIES, *options)
+        return reproducers.build(self, trace, reproducers.STANDIN_LIBRARIES, *options)
 
     def both(self, fault, only_first=None, **variables):
         """The trace of a fault and that of its reproducer, and the reproducer's source."""

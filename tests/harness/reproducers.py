@@ -8,6 +8,9 @@ import harness
 STRICT = ["-std=c11", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow",
           "-Werror"]
 
+STANDIN_LIBRARIES = [harness.BUILD / "tests" / "compare" / "libcompare_cudart.so",
+                     harness.STANDINS / "libcufft.so.12"]
+
 # For binaries that were copied to a GPU's machine without the rest of their build folder.
 USUAL = {"CMAKE_C_COMPILER": "cc", "CUDA_cufft_h": "/usr/local/cuda/include",
          "CUDA_crt_host_defines_h": "/usr/local/cuda/include",
