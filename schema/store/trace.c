@@ -125,10 +125,10 @@ static char *describe_table(sqlite3 *trace, const char *table) {
     if (sqlite3_prepare_v2(
             trace,
             "SELECT group_concat(c.name || ' ' || c.pk || c.hidden) "
-            "FROM (SELECT * FROM sqlite_temp_master UNION ALL SELECT * FROM "
-            "sqlite_master WHERE name NOT IN (SELECT name FROM sqlite_temp_master)) m, "
-            "pragma_table_xinfo(m.name) c "
-            "WHERE m.name = ?1 AND m.type = 'table' AND m.rootpage > 0",
+            "FROM pragma_table_xinfo(CASE WHEN coalesce("
+            "(SELECT max(type = 'table' AND rootpage > 0) FROM sqlite_temp_master WHERE name = ?1),"
+            "(SELECT max(type = 'table' AND rootpage > 0) FROM sqlite_master WHERE name = ?1)"
+            ") THEN ?1 END) c",
             -1, &query, NULL) == SQLITE_OK &&
         sqlite3_bind_text(query, 1, table, -1, SQLITE_STATIC) == SQLITE_OK &&
         sqlite3_step(query) == SQLITE_ROW)
