@@ -41,6 +41,10 @@ class Pair:
     def is_timed_by_the_host(self) -> bool:
         return self.rule not in GPU_TIME_RULES or self.name.endswith("behind_the_host")
 
+    def needs_its_fix(self) -> bool:
+        """Without the printed code, its fixed form is the faulty one, which saves nothing."""
+        return self.program == FRAMEWORKS and self.rule in ("cache-thrash", "plan-churn")
+
     def savings(self) -> list[int]:
         return [faulty_ns - fixed_ns for faulty_ns, fixed_ns in self.timings]
 
@@ -49,6 +53,8 @@ class Pair:
 
     def verdict(self, predicted_ns: float) -> str:
         saved_ns = statistics.median(self.savings())
+        if self.needs_its_fix() and not self.fix:
+            return "not found"
         error_ns = abs(predicted_ns - saved_ns)
         if error_ns <= max(0.2 * saved_ns, 0.02 * self.alone_ns()):
             return ""
@@ -108,7 +114,12 @@ class Bench:
             return
         # A framework takes seconds to import, and then waits for the fix.
         early = start(pair.command(self.forms)) if pair.program == FRAMEWORKS else None
-        self.predict(pair, pair.command("0"))
+        try:
+            self.predict(pair, pair.command("0"))
+        except BaseException:
+            if early:
+                early.kill()
+            raise
         times = list(map(int, finish(early or start(pair.command(self.forms)), pair.fix).split()))
         pair.timings += zip(times[2::2], times[3::2])
 

@@ -66,8 +66,8 @@ static void *watch(void *argument) {
     while (nvml && !monitor->stopping) {
         int64_t now_ns = clock_now_ns();
         for (struct watched *gpu = monitor->gpus; gpu < monitor->gpus + monitor->count; gpu++)
-            if (!gpu->tried ||
-                (now_ns >= gpu->due_ns && now_ns - gpu->asked_ns < FORGOTTEN_AFTER_NS))
+            if (!gpu->tried || (gpu->asked_ns && now_ns >= gpu->due_ns &&
+                                now_ns - gpu->asked_ns < FORGOTTEN_AFTER_NS))
                 read_gpu(monitor, nvml, gpu);
         lock_release(&monitor->lock);
         clock_sleep(TICK_NS);

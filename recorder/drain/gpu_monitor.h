@@ -14,7 +14,7 @@ struct gpu_status {
 /* NULL if the thread cannot be started. */
 struct gpu_monitor *gpu_monitor_start(void);
 
-/* Takes one reading now. A GPU's first holds up every process's allocations and module loads for
+/* Takes one reading now. A GPU's first holds up every process's allocations for
  * milliseconds, so it is best over before the program's work begins. NULL is ignored. */
 void gpu_monitor_expect(struct gpu_monitor *monitor, const uint8_t uuid[16]);
 
