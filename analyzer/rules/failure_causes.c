@@ -214,7 +214,7 @@ static const struct remedy memory_remedies[] = {
     {"pytorch",
      "Free the cached plans, then limit max_size:", "torch.backends.cuda.cufft_plan_cache.clear()"},
     {"cupy", "Free the cached plans, then limit set_memsize():",
-     "cupy.fft.config.get_plan_cache().clear()"},
+     "cupy.fft.config.get_plan_cache().clear(); cupy.get_default_memory_pool().free_all_blocks()"},
     {"jax", "Leave cuFFT room by lowering XLA_CLIENT_MEM_FRACTION.", NULL},
     {NULL,
      "Destroy the plans that are done with, or share one work area with cufftSetWorkArea among "

@@ -24,6 +24,13 @@ def go_on(step):
         step()
         time.sleep(0.01)
     return step()
+def fill_memory():
+    blocks = []
+    for power in range(37, 20, -1):
+        with contextlib.suppress(MemoryError, RuntimeError):
+            while True:
+                blocks.append(allocate(1 << power))
+    return blocks
 """
 PRELUDES = {
     "torch": """
@@ -31,6 +38,9 @@ import torch
 device, cache = 0, torch.backends.cuda.cufft_plan_cache[0]
 def on_gpu(array):
     return torch.from_numpy(array).cuda()
+def allocate(size):
+    return torch.empty(size, dtype=torch.uint8, device="cuda")
+Stream, on_stream = torch.cuda.Stream, torch.cuda.stream
 def held_bytes():
     free, total = torch.cuda.mem_get_info()
     return total - free
@@ -38,7 +48,11 @@ def held_bytes():
     "cupy": """
 import cupy, cupyx.scipy.fft
 cache, on_gpu = cupy.fft.config.get_plan_cache(), cupy.asarray
-held_bytes = cupy.get_default_memory_pool().used_bytes
+held_bytes, allocate = cupy.get_default_memory_pool().used_bytes, cupy.cuda.alloc
+def Stream():
+    return cupy.cuda.Stream(non_blocking=True)
+def on_stream(stream):
+    return stream
 """,
     "jax": """
 import jax
@@ -53,23 +67,73 @@ def freed_bytes(faulty, fixed):
             - harness.figure("held_bytes", fixed.run.stdout))
 
 
-class Fixes(harness.GpuCase):
+class FixCase(harness.GpuCase):
     variables = {"XLA_PYTHON_CLIENT_PREALLOCATE": "0"}
 
-    def follow(self, framework, rule, script, cause=None):
+    def apply(self, framework, rule, script, cause=None, options=()):
         """Returns the recordings before and after the fix."""
         def found(trace):
             return [each for each in trace.findings(rule) if cause in (None, each["cause"])]
 
         path = self.folder / "script.py"
         path.write_text(COMMON + PRELUDES[framework] + textwrap.dedent(script))
-        faulty = self.record(sys.executable, path, "")
+        faulty = self.record(sys.executable, path, "", options=options)
         self.assertTrue(found(faulty), faulty.text())
         code = found(faulty)[0]["fix"].partition("\n")[2]
-        self.assertIn(framework, code)
-        fixed = self.record(sys.executable, path, code)
+        self.assertTrue(code, faulty.text())
+        fixed = self.record(sys.executable, path, code, options=options)
         self.assertEqual(found(fixed), [], fixed.text())
-        self.assertAlmostEqual(result_of(fixed) / result_of(faulty), 1, delta=1e-4, msg=code)
+        return faulty, fixed
+
+
+class Failures(FixCase):
+    """The faulty forms have no result to keep, so each script compares its own with NumPy's."""
+
+    def assert_put_right(self, *arguments, **keywords):
+        _, fixed = self.apply(*arguments, **keywords)
+        self.assertIn("right=True", fixed.run.stdout)
+
+    def run_out_of_memory(self, setting_up):
+        for framework in "torch", "cupy":
+            with self.subTest(framework):
+                self.assert_put_right(framework, "failed-call", f"""
+                    fft, a = {framework}.fft.fft, on_gpu(noise(1 << 16))
+                    {setting_up}
+                    fix()
+                    with contextlib.suppress(MemoryError, RuntimeError):
+                        got = fft(a).tolist()
+                        print(f"right={{numpy.allclose(got, numpy.fft.fft(a.tolist()), atol=0.1)}}")
+                    """, cause="out-of-memory")
+
+    def test_memory_in_the_pool(self):
+        self.run_out_of_memory("fill_memory()")
+
+    def test_memory_in_cached_plans(self):
+        self.run_out_of_memory("[len(fft(on_gpu(noise(n)))) for n in (4194319, 8388617)]; "
+                               "kept = fill_memory()")
+
+    def test_two_streams_in_no_order(self):
+        for framework in "torch", "cupy":
+            with self.subTest(framework):
+                self.assert_put_right(framework, "misuse", f"""
+                    fft, a = {framework}.fft, on_gpu(noise(64, 4096))
+                    earlier, later = Stream(), Stream()
+                    for stream in earlier, later:
+                        with on_stream(stream):
+                            fft.fft(a).tolist()
+                    with on_stream(earlier):
+                        spectrum = fft.fft(a)
+                    fix()
+                    with on_stream(later):
+                        got = fft.ifft(spectrum).tolist()
+                    print(f"right={{numpy.allclose(got, a.tolist(), atol=1e-4)}}")
+                    """, cause="race", options=["--sanitize"])
+
+
+class Fixes(FixCase):
+    def follow(self, *arguments, **keywords):
+        faulty, fixed = self.apply(*arguments, **keywords)
+        self.assertAlmostEqual(result_of(fixed) / result_of(faulty), 1, delta=1e-4)
         return faulty, fixed
 
     def test_plan_churn_in_torch(self):
