@@ -126,9 +126,9 @@ static char *describe_table(sqlite3 *trace, const char *table) {
             trace,
             "SELECT group_concat(c.name || ' ' || c.pk || c.hidden) "
             "FROM pragma_table_xinfo(CASE WHEN coalesce("
-            "(SELECT max(type = 'table' AND rootpage > 0) FROM sqlite_temp_master WHERE name = ?1),"
-            "(SELECT max(type = 'table' AND rootpage > 0) FROM sqlite_master WHERE name = ?1)"
-            ") THEN ?1 END) c",
+            "(SELECT sum(type = 'table' AND rootpage > 0) FROM sqlite_temp_master WHERE name = ?1),"
+            "(SELECT sum(type = 'table' AND rootpage > 0) FROM sqlite_master WHERE name = ?1)"
+            ") = 1 THEN ?1 END) c",
             -1, &query, NULL) == SQLITE_OK &&
         sqlite3_bind_text(query, 1, table, -1, SQLITE_STATIC) == SQLITE_OK &&
         sqlite3_step(query) == SQLITE_ROW)

@@ -71,7 +71,7 @@ class FixCase(harness.GpuCase):
     variables = {"XLA_PYTHON_CLIENT_PREALLOCATE": "0"}
 
     def apply(self, framework, rule, script, cause=None, options=()):
-        """Returns the recordings before and after the fix."""
+        """Returns the recordings before and after the fix, and its code."""
         def found(trace):
             return [each for each in trace.findings(rule) if cause in (None, each["cause"])]
 
@@ -83,14 +83,14 @@ class FixCase(harness.GpuCase):
         self.assertTrue(code, faulty.text())
         fixed = self.record(sys.executable, path, code, options=options)
         self.assertEqual(found(fixed), [], fixed.text())
-        return faulty, fixed
+        return faulty, fixed, code
 
 
 class Failures(FixCase):
     """The faulty forms have no result to keep, so each script compares its own with NumPy's."""
 
     def assert_put_right(self, *arguments, **keywords):
-        _, fixed = self.apply(*arguments, **keywords)
+        _, fixed, _ = self.apply(*arguments, **keywords)
         self.assertIn("right=True", fixed.run.stdout)
 
     def run_out_of_memory(self, setting_up):
@@ -131,9 +131,10 @@ class Failures(FixCase):
 
 
 class Fixes(FixCase):
-    def follow(self, *arguments, **keywords):
-        faulty, fixed = self.apply(*arguments, **keywords)
-        self.assertAlmostEqual(result_of(fixed) / result_of(faulty), 1, delta=1e-4)
+    def follow(self, framework, rule, script, cause=None):
+        faulty, fixed, code = self.apply(framework, rule, script, cause)
+        self.assertIn(framework, code)
+        self.assertAlmostEqual(result_of(fixed) / result_of(faulty), 1, delta=1e-4, msg=code)
         return faulty, fixed
 
     def test_plan_churn_in_torch(self):
