@@ -39,6 +39,7 @@ enum driver_form {
     FORM_BYTES,         /* (*address, bytes) */
     FORM_PITCH,         /* (*address, *pitch, width, height) */
     FORM_OBJECT,        /* (module, address or event) */
+    FORM_RANGE,         /* (address, bytes) */
     FORM_STREAM,        /* (stream) */
     FORM_OBJECT_STREAM, /* (event, stream) */
     FORM_STREAM_OBJECT, /* (stream, event) */
@@ -111,6 +112,11 @@ static inline bool api_runs_on_pointers(enum api api) {
 
 /* Whether such an execution is of the shape's type. cufftXtExec is of any. */
 bool api_fits_shape(enum api api, const struct shape *shape);
+
+/* One of the steps in which the driver's virtual memory management allocates and frees. */
+static inline bool api_manages_virtual_memory(enum api api) {
+    return api >= API_cuMemCreate && api <= API_cuMemRelease;
+}
 
 /* A setting after which a plan's pointers no longer say what it touches. */
 bool api_hides_buffers(enum api api);

@@ -480,7 +480,9 @@ CREATE TABLE failure (
     event_kind_id INTEGER NOT NULL, -- -> event_kind
     plan_stack_id INTEGER, -- -> stack of the planning call
     context TEXT, -- if the thread's was not the plan's: 'none', 'other' or 'other device'
-    driver_status INTEGER, -- the CUresult with which the driver then refused a harmless call
+    -- 2 if the driver refused a call inside this one for lack of memory. Otherwise the CUresult
+    -- with which it then refused a harmless call.
+    driver_status INTEGER,
     asked_bytes INTEGER, -- of an allocation that failed inside it
     free_bytes INTEGER,
     program_bytes INTEGER NOT NULL -- that the program had allocated on its devices

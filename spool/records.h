@@ -156,6 +156,7 @@ enum handle_state { HANDLE_NONE, HANDLE_UNKNOWN, HANDLE_UNPLANNED, HANDLE_LIVE, 
  *   exec                 the plan              input                  output
  *   setting              the plan              the value set
  *   unload, free         -                     module, address
+ *   map                  -                     address                bytes
  *   sync                 launches in frame     stream or event        the frame's start, or 0
  *   event, order         -                     event                  stream                  */
 struct begin_record {

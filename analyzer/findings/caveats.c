@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+const char *how_little(struct blame *blame, double saving_ns) {
+    return saving_ns < 1 ? "no" : arena_text(blame->context->arena, "only %s", DURATION(saving_ns));
+}
+
 void describe_cost(struct blame *blame) {
     struct finding *finding = &blame->finding;
     double cost_ns = (double)finding->cost_ns;
@@ -21,7 +25,7 @@ void describe_cost(struct blame *blame) {
                          : "without all the GPU's times, the rest may be waits for the GPU");
     else if (cost_ns < NOTABLE_SHARE * (double)finding->spared_gpu_ns)
         add_evidence(blame,
-                     "The fix would spare the GPU %s, but the run would end only %s sooner: the "
-                     "host or other work bounds it there.",
-                     DURATION(finding->spared_gpu_ns), DURATION(cost_ns));
+                     "The fix would spare the GPU %s, but the run would end %s sooner: the host or "
+                     "other work bounds it there.",
+                     DURATION(finding->spared_gpu_ns), how_little(blame, cost_ns));
 }

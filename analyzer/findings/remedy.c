@@ -9,11 +9,16 @@ static const char *fill_in(struct analysis_context *context, const char *text, c
                : text;
 }
 
-void choose_remedy(struct blame *blame, const struct remedy *remedies, const char *value) {
+const struct remedy *remedy_for(const struct blame *blame, const struct remedy *remedies) {
     while (remedies->framework && !text_is(blame->finding.framework, remedies->framework))
         remedies++;
-    blame->finding.fix = fill_in(blame->context, remedies->fix, value);
-    blame->finding.fix_code = fill_in(blame->context, remedies->code, value);
+    return remedies;
+}
+
+void choose_remedy(struct blame *blame, const struct remedy *remedies, const char *value) {
+    const struct remedy *remedy = remedy_for(blame, remedies);
+    blame->finding.fix = fill_in(blame->context, remedy->fix, value);
+    blame->finding.fix_code = fill_in(blame->context, remedy->code, value);
 }
 
 const char *cupy_plan_code(const struct blame *blame) {

@@ -10,6 +10,9 @@ struct remedy {
     const char *code; /* or NULL */
 };
 
+/* The one for the finding's framework. */
+const struct remedy *remedy_for(const struct blame *blame, const struct remedy *remedies);
+
 /* Sets the finding's fix from the remedy for its framework. `value` takes the place of a "$". */
 void choose_remedy(struct blame *blame, const struct remedy *remedies, const char *value);
 

@@ -50,7 +50,7 @@ FROM (SELECT k.*, t.process_id,
                   ELSE 'size query' END AS piece
       FROM event_kind k CROSS JOIN thread t ON t.id = k.thread_id
       WHERE status = 0 AND count > 0 AND within IS NULL
-        AND (role = 'load' AND reload OR k.name = 'cuMemAlloc'
+        AND (role = 'load' AND reload OR k.name IN ('cuMemAlloc', 'cuMemCreate')
              OR k.name GLOB 'cufft*Estimate*' OR k.name GLOB 'cufft*GetSize?*')) c
 LEFT JOIN gain g ON (g.process_id, g.piece, g.stack_id, g.shape_id)
                     = (c.process_id, c.piece, coalesce(c.stack_id, 0), coalesce(c.shape_id, 0));

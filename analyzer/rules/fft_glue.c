@@ -22,7 +22,11 @@ static const struct remedy for_shifts[] = {
 static const struct remedy for_layouts[] = {
     {"pytorch", ONE_CALL " of torch.fft. An array that is not contiguous is copied first.", NULL},
     {"cupy", ONE_CALL " of cupy.fft. An array that is not contiguous is copied first.", NULL},
-    {"jax", ONE_CALL " of jax.numpy.fft. XLA transposes the array for any other axes.", NULL},
+    {"jax",
+     ONE_CALL
+     " of jax.numpy.fft, inside a function under jax.jit. XLA transposes the array for any other "
+     "axes, and outside jax.jit it copies the array when it is given an axis, as fft always is.",
+     NULL},
     {NULL,
      "Let the plan reach the data where it lies: transform out of place rather than copy first, "
      "take all "

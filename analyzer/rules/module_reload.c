@@ -9,6 +9,10 @@ extern const char module_reload_sql[];
 
 static const struct remedy remedies[] = {
     {"cupy", "Make each RawModule or RawKernel once and keep it.", NULL},
+    {"jax",
+     "XLA loads modules for each function that it compiles. Keep jitted functions, and their "
+     "shapes, the same from call to call.",
+     NULL},
     {NULL,
      "Load the module once and keep it. If cuFFT is linked statically, these are its plans: "
      "create each once and keep it.",

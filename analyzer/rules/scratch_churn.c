@@ -11,8 +11,8 @@ static const struct remedy remedies[] = {
      "and leave PYTORCH_NO_CUDA_MEMORY_CACHING unset.",
      NULL},
     {"cupy",
-     "Let CuPy's memory pool keep its blocks: do not call free_all_blocks() in the loop, or turn "
-     "the pool off.",
+     "Let CuPy's memory pool keep its blocks: do not call free_all_blocks() in the loop, and leave "
+     "the pool on.",
      NULL},
     {"jax", "Leave XLA_PYTHON_CLIENT_ALLOCATOR unset, so that JAX keeps its memory.", NULL},
     {NULL, "Allocate once, before the loop, and free after it.", NULL},
@@ -23,8 +23,7 @@ static bool describe(struct blame *blame) {
         return false;
     add_evidence(blame, "%s allocated device memory %s between transforms, and it was freed again.",
                  blame->site, TIMES(blame->finding.count));
-    add_evidence(blame,
-                 "Each round spent %s allocating and freeing. A free also waits for the GPU.",
+    add_evidence(blame, "Each allocation and its free took %s. A free also waits for the GPU.",
                  DURATION(blame_each(blame, "time_ns")));
     choose_remedy(blame, remedies, NULL);
     return true;

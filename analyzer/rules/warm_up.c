@@ -28,8 +28,8 @@ static bool describe(struct blame *blame) {
         add_evidence(blame, "The driver's JIT cache was cold: %s took %s.",
                      COUNTED(compiles, "compile"), DURATION(blame_sum(blame, "cold_ns")));
     if (blame_sum(blame, "cost_ns") < NOTABLE_SHARE * seen_ns)
-        add_evidence(blame, "Other work hid part of that, so the run would end only %s sooner.",
-                     DURATION(blame->finding.cost_ns));
+        add_evidence(blame, "Other work hid part of that, so the run would end %s sooner.",
+                     how_little(blame, (double)blame->finding.cost_ns));
     choose_remedy(blame, remedies,
                   compiles > 0 ? " Keep the JIT cache (CUDA_CACHE_PATH) between runs." : "");
     blame->finding.severity = SEVERITY_INFO;

@@ -76,6 +76,16 @@ def torch_prime_behind_the_host(torch: Any, fixed: bool, _: str) -> None:
             state = torch.tanh(state) + 1
 
 
+@pair("scratch-churn")
+def torch_emptied_segments(torch: Any, fixed: bool, _: str) -> None:
+    torch.cuda.memory._set_allocator_settings("expandable_segments:True")
+    images = torch.zeros(40, 512, 512, dtype=torch.complex64, device="cuda")
+    for _round in range(300):
+        torch.fft.ifft2(torch.fft.fft2(images))
+        if not fixed:
+            torch.cuda.empty_cache()
+
+
 @pair("cache-thrash")
 def cupy_many_shapes(cupy: Any, fixed: bool, fix: str) -> None:
     if fixed:
@@ -125,6 +135,15 @@ def jax_prime(jax: Any, fixed: bool, _: str) -> None:
 @pair("slow-size")
 def jax_prime_that_waits(jax: Any, fixed: bool, _: str) -> None:
     jax_steps(jax, 10080 if fixed else 10007, waits=True)
+
+
+@pair("fft-glue")
+def jax_without_jit(jax: Any, fixed: bool, _: str) -> None:
+    fft = COMPILED.setdefault("fft", jax.jit(jax.numpy.fft.fft)) if fixed else jax.numpy.fft.fft
+    signals = jax.numpy.zeros((16384, 4096), "complex64")
+    for _round in range(300):
+        signals = fft(signals)
+    signals.block_until_ready()
 
 
 def reset(name: str, framework: Any) -> None:

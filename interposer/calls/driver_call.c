@@ -126,6 +126,7 @@ static void read_arguments(enum driver_form form, const word *words, struct begi
     case FORM_POLL:
         begin->first = words[0];
         break;
+    case FORM_RANGE:
     case FORM_OBJECT_STREAM:
         begin->first = words[0];
         begin->second = words[1];

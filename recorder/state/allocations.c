@@ -8,6 +8,7 @@ struct allocations {
     size_t count;
     size_t room;
     size_t freed_count;
+    int64_t mapped_bytes; /* by cuMemMap, which the pools of JAX and PyTorch can use */
 };
 
 /* The first that ends after `address`. */
@@ -32,7 +33,7 @@ const struct allocation *allocations_find(const struct allocations *allocations,
 }
 
 int64_t allocations_device_bytes(const struct allocations *allocations) {
-    int64_t bytes = 0;
+    int64_t bytes = allocations->mapped_bytes;
     for (size_t i = 0; i < allocations->count; i++)
         if (!allocations->sorted[i].is_freed && !allocations->sorted[i].is_on_host)
             add_to(&bytes, (int64_t)allocations->sorted[i].bytes);
@@ -86,19 +87,31 @@ void allocations_begin_call(struct state *state, struct event *event) {
     allocations->freed_count++;
 }
 
+/* An unmapping may be of what was mapped before the recording began. */
+static void count_mapping(struct allocations *allocations, const struct call *call) {
+    int64_t bytes = most(0, (int64_t)call->begin.second);
+    if (call->api == API_cuMemMap)
+        add_to(&allocations->mapped_bytes, bytes);
+    else
+        allocations->mapped_bytes = most(0, allocations->mapped_bytes - bytes);
+}
+
 /* What is mapped in, or a module's globals, may lie where a freed allocation did. */
 void allocations_end_call(struct state *state, struct event *event) {
     const struct call *call = event->call;
+    struct allocations *allocations = state->allocations;
     enum api api = call->api;
     if (role_is_cufft(call->role) || !call_succeeded(call))
         return;
+    if (api_entries[api].form == FORM_RANGE && !call->depth)
+        count_mapping(allocations, call);
     if (call->role == ROLE_MAP || (call->role == ROLE_LOAD && !call->depth))
-        forget_freed(state->allocations);
+        forget_freed(allocations);
     else if (api_entries[api].form == FORM_END_CONTEXT)
-        state->allocations->count = state->allocations->freed_count = 0;
+        allocations->count = allocations->freed_count = 0;
     else if (call->role == ROLE_ALLOC && api != API_cuMemCreate && call->end.bytes &&
              call->end.bytes < INT64_MAX && call->end.object < INT64_MAX)
-        replace(state->allocations,
+        replace(allocations,
                 (struct allocation){
                     call->end.object, call->end.bytes, call->stack_id,
                     .is_pooled = api == API_cuMemAllocAsync || api == API_cuMemAllocFromPoolAsync,

@@ -20,5 +20,5 @@ tracker allocations_end_call;
 /* The one around `address`, or NULL. It lasts until the next event. */
 const struct allocation *allocations_find(const struct allocations *allocations, uint64_t address);
 
-/* What those on a device that are not freed come to. */
+/* What those on a device that are not freed come to, with what the program has mapped. */
 int64_t allocations_device_bytes(const struct allocations *allocations);

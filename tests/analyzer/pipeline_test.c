@@ -66,7 +66,7 @@ static void a_line_has_its_glue_by_kind(void **state) {
     assert_string_equal(glue->cause, "transpose");
     assert_true(glue->site.line == 44 && glue->cost_ns == 60000000 && glue->count == 2000);
     assert_true(glue->is_opportunity && !glue->changes_result && count_warnings() == 0);
-    assert_true(says(glue, "one call") && says(glue, "jax.numpy.fft"));
+    assert_true(says(glue, "one call") && says(glue, "jax.numpy.fft") && says(glue, "jax.jit"));
     assert_non_null(strstr(text_report(), "fft-glue (transpose) at filter.c:44"));
 }
 

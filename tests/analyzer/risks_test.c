@@ -1,6 +1,8 @@
 /* The rules that warn whatever the cost: leaks, failures and races. */
 #include "tests/analyzer/builder.h"
 
+#include <string.h>
+
 static void replaced_plans_that_pile_up_leak(void **state) {
     (void)state;
     put("plan", "id = id");
@@ -105,6 +107,10 @@ static void each_failure_has_its_cause(void **state) {
         {"unknown", 4, "name = 'cufftXtSetCallback', role = 'setting'", "id = 1", ""},
         {"out-of-memory", 5, "count = 1", "asked_bytes = 1 << 40", ""},
         {"unknown", 5, "count = 1", "id = 1", ""},
+        {"out-of-memory", 5, "count = 1", "driver_status = 2", ""},
+        {"unknown", 4, "count = 1", "driver_status = 2", ""},
+        {"out-of-memory", 6, "role = 'exec'", "free_bytes = 3 << 20", ""},
+        {"unknown", 6, "role = 'exec'", "free_bytes = 30 << 20", ""},
         {"unknown", 16, "count = 1", "id = 1", "UPDATE shape SET precision = 'BF16'"},
         {"gpu-too-old", 16, "count = 1", "id = 1", "UPDATE device SET compute_capability = 75"},
         {"unsupported-size", 16, "count = 1", "id = 1",
@@ -137,6 +143,36 @@ static void a_prime_that_does_not_fit_needs_another_size(void **state) {
     assert_true(says(failed, "prime factor 10,007") && !says(failed, "a smaller batch"));
 }
 
+static bool advises(const char *call, const char *circumstances, const char *words) {
+    assert_string_equal(cause_of(5, call, circumstances), "out-of-memory");
+    const struct finding *failed = only_finding("failed-call");
+    return strstr(failed->fix_code ? failed->fix_code : failed->fix, words) != NULL;
+}
+
+static void a_framework_makes_room_where_that_could_be_enough(void **state) {
+    (void)state;
+    const char *small = "asked_bytes = 3 << 30, free_bytes = 1 << 30, program_bytes = 5 << 30";
+    const char *large = "asked_bytes = 7 << 30, free_bytes = 1 << 30, program_bytes = 5 << 30";
+    sql("UPDATE shape SET nx = 10007; UPDATE stack SET framework = 'jax'");
+    assert_true(advises("count = 1", small, "XLA_CLIENT_MEM_FRACTION"));
+    sql("UPDATE stack SET framework = 'pytorch'");
+    assert_true(advises("count = 1", small, "empty_cache()"));
+    assert_false(advises("count = 1", small, "cufft_plan_cache"));
+    assert_true(advises("live_plans = 3", small, "cufft_plan_cache.clear(); torch.cuda.empty"));
+    assert_true(advises("live_plans = 3", large, "Use a size whose factors"));
+}
+
+static void memory_that_is_not_the_programs_points_to_other_processes(void **state) {
+    (void)state;
+    sql("UPDATE device SET memory_bytes = 16 << 30");
+    assert_true(advises("count = 1", "asked_bytes = 2 << 30, free_bytes = 1 << 30", "nvidia-smi"));
+    assert_false(advises("count = 1",
+                         "asked_bytes = 2 << 30, free_bytes = 1 << 30, program_bytes = 14 << 30",
+                         "nvidia-smi"));
+    sql("DELETE FROM device");
+    assert_true(advises("count = 1", "driver_status = 2", "another process"));
+}
+
 static void only_overlap_makes_a_shared_plan(void **state) {
     (void)state;
     put("plan", "exec_count = 1000");
@@ -156,6 +192,8 @@ int main(void) {
         TRACE_TEST(failures_are_explained_from_context),
         TRACE_TEST(each_failure_has_its_cause),
         TRACE_TEST(a_prime_that_does_not_fit_needs_another_size),
+        TRACE_TEST(memory_that_is_not_the_programs_points_to_other_processes),
+        TRACE_TEST(a_framework_makes_room_where_that_could_be_enough),
         TRACE_TEST(only_overlap_makes_a_shared_plan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

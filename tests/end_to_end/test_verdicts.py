@@ -162,6 +162,27 @@ class Verdicts(Case):
         (finding,) = trace.findings("failed-call")
         self.assertRegex(str(finding["evidence"]), "CUFFT_ALLOC_FAILED.*4 live plans.*32")
 
+    def test_a_module_that_does_not_fit_is_a_lack_of_memory(self):
+        def causes(script):
+            return [(each["cause"], "driver refused" in str(each["evidence"]))
+                    for each in self.record(*actor(f"device 0 {script}")).findings("failed-call")]
+
+        self.assertEqual(causes("set NEXT_LOAD_STATUS 2 plan 0 64"), [("out-of-memory", True)])
+        self.assertEqual(causes("set CONTEXT_STATUS 201 set NEXT_LOAD_STATUS 2 plan 0 64"),
+                         [("out-of-memory", True)])
+        self.assertEqual(causes("set NEXT_LOAD_STATUS 200 plan 0 64"), [("unknown", False)])
+        self.assertEqual(causes("set NEXT_LOAD_STATUS 2 load 1 set NEXT_PLAN_STATUS 5 plan 0 64"),
+                         [("unknown", False)])
+        self.assertCountEqual(causes("set NEXT_LOAD_STATUS 2 plan 0 64 "
+                                     "set NEXT_PLAN_STATUS 6 plan 1 128"),
+                              [("out-of-memory", True), ("unknown", False)])
+
+    def test_mapped_memory_counts_as_the_programs_own(self):
+        trace = self.record(*actor(f"device 0 unmap {1 << 30} map {5 << 20} map {4 << 20} "
+                                   f"unmap {2 << 20} allocate {1 << 20} "
+                                   "set NEXT_PLAN_STATUS 2 plan 0 64"))
+        self.assertIn("had allocated 8.00 MiB", str(trace.findings("failed-call")[0]["evidence"]))
+
     @harness.not_under_qemu("translating code makes spikes of its own")
     def test_planted_stalls_are_spikes_with_the_rival_that_nvml_saw(self):
         trace = self.act("plan 0 64 repeat 12 { repeat 50 { exec 0 sync } "

@@ -1,4 +1,4 @@
-"""The code that a finding prints for Python, run as it is, keeps the result and ends the fault.
+"""The code that a finding prints, run as it is, keeps the result and ends the fault.
 
 The savings are checked as plans and bytes here, and as time by bench/accuracy.py."""
 
@@ -6,7 +6,9 @@ import sys
 import textwrap
 
 import harness
+import reproducers
 from harness import result_of
+from printed_fixes import PrintedFixes
 
 # Each script runs `fix()` where the advice says, and ends with `done(array)`.
 COMMON = """
@@ -70,13 +72,17 @@ def freed_bytes(faulty, fixed):
 class FixCase(harness.GpuCase):
     variables = {"XLA_PYTHON_CLIENT_PREALLOCATE": "0"}
 
+    def write_script(self, framework, script):
+        path = self.folder / "script.py"
+        path.write_text(COMMON + PRELUDES[framework] + textwrap.dedent(script))
+        return path
+
     def apply(self, framework, rule, script, cause=None, options=()):
         """Returns the recordings before and after the fix, and its code."""
         def found(trace):
             return [each for each in trace.findings(rule) if cause in (None, each["cause"])]
 
-        path = self.folder / "script.py"
-        path.write_text(COMMON + PRELUDES[framework] + textwrap.dedent(script))
+        path = self.write_script(framework, script)
         faulty = self.record(sys.executable, path, "", options=options)
         self.assertTrue(found(faulty), faulty.text())
         code = found(faulty)[0]["fix"].partition("\n")[2]
@@ -86,6 +92,10 @@ class FixCase(harness.GpuCase):
         return faulty, fixed, code
 
 
+class MisuseInC(PrintedFixes, harness.GpuCase):
+    libraries = staticmethod(reproducers.real_libraries)
+
+
 class Failures(FixCase):
     """The faulty forms have no result to keep, so each script compares its own with NumPy's."""
 
@@ -93,11 +103,11 @@ class Failures(FixCase):
         _, fixed, _ = self.apply(*arguments, **keywords)
         self.assertIn("right=True", fixed.run.stdout)
 
-    def run_out_of_memory(self, setting_up):
+    def run_out_of_memory(self, length, setting_up):
         for framework in "torch", "cupy":
             with self.subTest(framework):
                 self.assert_put_right(framework, "failed-call", f"""
-                    fft, a = {framework}.fft.fft, on_gpu(noise(1 << 16))
+                    fft, a = {framework}.fft.fft, on_gpu(noise({length}))
                     {setting_up}
                     fix()
                     with contextlib.suppress(MemoryError, RuntimeError):
@@ -106,11 +116,31 @@ class Failures(FixCase):
                     """, cause="out-of-memory")
 
     def test_memory_in_the_pool(self):
-        self.run_out_of_memory("fill_memory()")
+        self.run_out_of_memory(65536, "fill_memory()")
 
     def test_memory_in_cached_plans(self):
-        self.run_out_of_memory("[len(fft(on_gpu(noise(n)))) for n in (4194319, 8388617)]; "
-                               "kept = fill_memory()")
+        """The pool has room for the arrays, but only in a block that it cannot give back."""
+        self.run_out_of_memory(1000003, "spare = allocate(1 << 30); "
+                               "[len(fft(on_gpu(noise(n)))) for n in (4194319, 8388617)]; "
+                               "kept = fill_memory(); del spare; pin = allocate(1 << 29)")
+
+    def test_memory_that_jax_took_at_the_start(self):
+        """The tables of a long prime's plan are allocated outside JAX's pool."""
+        def record(fraction):
+            return self.record(sys.executable, "-c", textwrap.dedent("""
+                import jax
+                length = 268435459
+                mean = jax.numpy.fft.fft(jax.numpy.ones(length, "complex64"))[0] / length
+                print(f"right={abs(mean - 1) < 1e-3}")"""), status=None,
+                XLA_PYTHON_CLIENT_PREALLOCATE=None, XLA_CLIENT_MEM_FRACTION=fraction)
+
+        faulty, fixed = record("0.98"), record("0.75")
+        self.assertNotIn("right=True", faulty.run.stdout)
+        self.assertEqual([each["cause"] for each in faulty.findings("failed-call")],
+                         ["out-of-memory"], faulty.text())
+        self.assertIn("XLA_CLIENT_MEM_FRACTION", faulty.findings("failed-call")[0]["fix"])
+        self.assertIn("right=True", fixed.run.stdout, fixed.run.stderr)
+        self.assertEqual(fixed.findings("failed-call"), [])
 
     def test_two_streams_in_no_order(self):
         for framework in "torch", "cupy":
@@ -212,6 +242,23 @@ class Fixes(FixCase):
             done(go_on(lambda: numpy.asarray(jax.numpy.fft.fft(a))))""")
         self.assertLess(fixed.value("SELECT destroyed_ns FROM plans ORDER BY id LIMIT 1"),
                         fixed.value("SELECT max(created_ns) FROM plans"))
+
+    def test_a_pool_that_is_turned_off(self):
+        for framework, name, value in (("torch", "PYTORCH_NO_CUDA_MEMORY_CACHING", "1"),
+                                       ("jax", "XLA_PYTHON_CLIENT_ALLOCATOR", "platform")):
+            with self.subTest(framework):
+                fft = {"torch": "torch.fft", "jax": "jax.numpy.fft"}[framework]
+                path = self.write_script(framework, f"""
+                    a = on_gpu(noise(512, 4096))
+                    for _ in range(6000):
+                        out = {fft}.fft(a)
+                    done(numpy.array(out[0].tolist()))""")
+                faulty = self.record(sys.executable, path, **{name: value})
+                fixed = self.record(sys.executable, path, **{name: None})
+                self.assertTrue(faulty.findings("scratch-churn"), faulty.text())
+                self.assertIn(f"{name} unset", faulty.findings("scratch-churn")[0]["fix"])
+                self.assertEqual(fixed.findings("scratch-churn"), [], fixed.text())
+                self.assertEqual(result_of(fixed), result_of(faulty))
 
     def test_shifts(self):
         """An odd length tells ifftshift from fftshift."""

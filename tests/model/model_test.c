@@ -78,6 +78,31 @@ static void any_mix_of_host_and_gpu_is_priced_right(void **state) {
     }
 }
 
+static void mapped_scratch(bool fixed) {
+    uint32_t key = plan(1024, 400);
+    for (int round = 0; round < how.rounds; round++) {
+        if (!round || !fixed)
+            map_block();
+        execute(key, 0, how.gpu_us);
+        if (how.waits_every)
+            synchronise();
+        if (!fixed || round == how.rounds - 1) {
+            synchronise();
+            unmap_block();
+        }
+        compute(how.host_us);
+    }
+}
+
+static void the_wait_before_an_unmapping_is_part_of_the_free(void **state) {
+    (void)state;
+    for (int waits = 0; waits < 2; waits++)
+        for (int64_t gpu_us = 10; gpu_us < 1000; gpu_us *= 6) {
+            how = (__typeof__(how)){1000, gpu_us, 150, waits};
+            assert_true(assert_predicts(mapped_scratch, "scratch-churn", ROOMY)->cost_ns > 0);
+        }
+}
+
 static void gpu_time_behind_the_host_is_given_as_that(void **state) {
     (void)state;
     how = (__typeof__(how)){1000, 50, .host_us = 1000};
@@ -85,6 +110,7 @@ static void gpu_time_behind_the_host_is_given_as_that(void **state) {
     assert_int_equal(slow->severity, SEVERITY_INFO);
     assert_int_equal(slow->spared_gpu_ns, 150000000);
     assert_non_null(strstr(slow->evidence[slow->evidence_count - 1], "spare the GPU 150 ms"));
+    assert_null(strstr(slow->evidence[slow->evidence_count - 1], "only 0 ns"));
     assert_string_equal(record_program(slow_size, true, ROOMY)->summary.bound, "host");
     how.host_us = 0;
     assert_string_equal(record_program(slow_size, true, ROOMY)->summary.bound, "GPU");
@@ -382,6 +408,7 @@ static void spikes_cost_their_delay_even_if_the_run_does_not_wait(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_mix_of_host_and_gpu_is_priced_right),
+        cmocka_unit_test(the_wait_before_an_unmapping_is_part_of_the_free),
         cmocka_unit_test(gpu_time_behind_the_host_is_given_as_that),
         cmocka_unit_test(a_full_queue_and_a_thinned_trace_change_nothing),
         cmocka_unit_test(each_part_of_a_run_has_its_own_bound),

@@ -123,6 +123,24 @@ void synchronise(void) {
     wait_and_take(API_cuCtxSynchronize, 0, 1);
 }
 
+static void take_steps(const enum api *steps, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        begin(steps[i], 0, 0);
+        compute(20);
+        end();
+    }
+}
+
+void map_block(void) {
+    take_steps(
+        (enum api[]){API_cuMemCreate, API_cuMemAddressReserve, API_cuMemMap, API_cuMemSetAccess},
+        4);
+}
+
+void unmap_block(void) {
+    take_steps((enum api[]){API_cuMemUnmap, API_cuMemRelease, API_cuMemAddressFree}, 3);
+}
+
 void call_back(bool waits) {
     begin(API_cuLaunchHostFunc, 0, 0);
     compute(2);

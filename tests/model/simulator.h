@@ -22,6 +22,10 @@ void launch_kernel(int64_t gpu_us);
 void launch_named(const char *name, int64_t gpu_us);
 void synchronise(void);
 
+/* A block of virtual memory, in steps that take 20 us each and do not wait for the GPU. */
+void map_block(void);
+void unmap_block(void);
+
 /* From now on. Until then they take almost no time. */
 void launches_take(int64_t time_us);
 

@@ -55,6 +55,7 @@
     X(NEXT_PLAN_STATUS, 0)    /* the next planning call fails with this cufftResult */ \
     X(NEXT_PLAN_HANGS, 0)     /* if 1, the next planning call never returns */ \
     X(NEXT_EXEC_STATUS, 0)    /* the next execution fails with this cufftResult */ \
+    X(NEXT_LOAD_STATUS, 0)    /* the next module load fails with this CUresult */ \
     X(NEXT_SYNC_STATUS, 0)    /* a context's next synchronise fails with this CUresult */ \
     X(CUPTI_STATUS, 0)        /* subscribing and enabling activity fail with this CUptiResult */ \
     X(CUPTI_VERSION, 0)       /* what cuptiGetVersion says, if not that of the headers */ \

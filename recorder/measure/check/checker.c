@@ -130,8 +130,8 @@ void checker_end_call(struct measures *measures, const struct event *event) {
     const struct call *call = event->call;
     struct facts *facts = facts_of(checker, call->ring);
     bool is_cufft = role_is_cufft(call->role);
-    if (call->role == ROLE_ALLOC && call->depth && !call_succeeded(call))
-        facts->refused_bytes = most(0, (int64_t)call->end.bytes);
+    if (!is_cufft && call->depth)
+        failures_note_inner_call(facts, call);
     if (call->role == ROLE_ALLOC && !call->depth && call_succeeded(call)) {
         struct footprint allocated = footprint_of_range(call->end.object, call->end.bytes);
         races_forget(checker->races, &allocated);
@@ -140,7 +140,7 @@ void checker_end_call(struct measures *measures, const struct event *event) {
     if (is_cufft) {
         check_call(checker, call, facts);
         facts->told = 0;
-        facts->refused_bytes = 0;
+        facts->refused_bytes = facts->refusal = 0;
     }
     /* Planning and destroying wait for all work. */
     if (is_cufft ? call->role == ROLE_PLAN || call->role == ROLE_DESTROY || call_is_size_query(call)

@@ -12,6 +12,15 @@ static const char *context_of(const struct call *call) {
                                               : "other device";
 }
 
+/* Loading a module needs memory too, and cuFFT calls its failure an internal error. */
+void failures_note_inner_call(struct facts *facts, const struct call *call) {
+    enum { CUDA_OUT_OF_MEMORY = 2 };
+    if (call->status == CUDA_OUT_OF_MEMORY)
+        facts->refusal = CUDA_OUT_OF_MEMORY;
+    if (call->role == ROLE_ALLOC && !call_succeeded(call))
+        facts->refused_bytes = most(0, (int64_t)call->end.bytes);
+}
+
 void failures_add(struct checker *checker, const struct call *call, const struct facts *facts) {
     struct recording *recording = checker->process->recording;
     if (!call->kind_id || !recording_has_room_for_kinds(recording) ||
@@ -22,7 +31,7 @@ void failures_add(struct checker *checker, const struct call *call, const struct
     row->event_kind_id = call->kind_id;
     row->plan_stack_id = call->plan ? call->plan->stack_id : 0;
     row->context = context_of(call);
-    row->driver_status = (int32_t)call->end.hash;
+    row->driver_status = facts->refusal ? facts->refusal : (int32_t)call->end.hash;
     row->asked_bytes = facts->refused_bytes;
     row->free_bytes = most(0, (int64_t)call->end.bytes);
     row->program_bytes = allocations_device_bytes(checker->state->allocations);

@@ -12,7 +12,8 @@ struct facts {
         uint64_t first;
         uint64_t second;
     } of[FACT_COUNT];
-    int64_t refused_bytes; /* of an allocation inside the call */
+    int refusal;           /* the CUresult of a call inside it that lacked memory, or 0 */
+    int64_t refused_bytes; /* if that was an allocation */
 };
 
 static inline bool facts_tell(const struct facts *facts, enum fact fact) {
@@ -111,6 +112,7 @@ void contents_take_operation(struct checker *checker, const struct operation_rec
 void surveys_add(struct checker *checker, const struct execution *execution);
 
 /* failures.c */
+void failures_note_inner_call(struct facts *facts, const struct call *call);
 void failures_add(struct checker *checker, const struct call *call, const struct facts *facts);
 
 static inline struct footprint footprint_of_copy(const struct operation_record *copy,

@@ -33,8 +33,9 @@ static struct effect effect_of(const struct model *model, const struct call *cal
         return removed_in(NO_SIZE_QUERIES, true, PIECE_SIZE_QUERY);
     if ((role == ROLE_LOAD && call->is_reload) || role == ROLE_UNLOAD)
         return removed_in(NO_RELOADS, true, role == ROLE_LOAD ? PIECE_RELOAD : PIECE_COUNT);
-    if (call->api == API_cuMemAlloc || call->api == API_cuMemFree)
-        return removed_in(NO_ALLOCATIONS, role == ROLE_FREE,
+    if (call->api == API_cuMemAlloc || call->api == API_cuMemFree ||
+        api_manages_virtual_memory(call->api))
+        return removed_in(NO_ALLOCATIONS, call->api == API_cuMemFree,
                           role == ROLE_ALLOC ? PIECE_ALLOCATION : PIECE_COUNT);
     bool drains = call->api == API_cuCtxSynchronize || call->api == API_cuMemFreeHost ||
                   role == ROLE_LOAD || call_is_size_query(call);
@@ -71,6 +72,8 @@ static void replay(struct host *host, const struct call *call, struct effect eff
         end.at.ns[s] = (waits ? later(start.at.ns[s], awaited->at.ns[s]) : start.at.ns[s]) +
                        (effect.without_work & IN(s) ? 0 : work_ns + (waits ? 0 : held_ns));
     }
+    if (call->role == ROLE_SYNC)
+        host->sync_ns = end.at.ns[NO_ALLOCATIONS] - start.at.ns[NO_ALLOCATIONS];
     host_move_to(host, &end, end.recorded_ns);
 }
 
@@ -114,6 +117,16 @@ static void skip_tool_time(struct host *host, int64_t tool_ns, int64_t end_ns) {
     host_mark(host, end_ns, false);
 }
 
+/* cuMemUnmap does not wait as cuMemFree does, so a synchronise just before it is part of the free.
+ */
+static void follow_unmapping(struct host *host, const struct call *call) {
+    if (call->api == API_cuMemUnmap) {
+        host->lead.ns[NO_ALLOCATIONS] += host->sync_ns;
+        host_mark(host, call->time.start_ns, false);
+    }
+    host->sync_ns = 0;
+}
+
 void model_begin_call(struct measures *measures, const struct event *event) {
     struct model *model = measures->model;
     const struct call *call = event->call;
@@ -125,6 +138,7 @@ void model_begin_call(struct measures *measures, const struct event *event) {
     struct host *host = host_at(model, call->tid, call->time.start_ns);
     if (call->walk_ns)
         skip_tool_time(host, call->walk_ns, call->time.start_ns);
+    follow_unmapping(host, call);
     host->in_call = true;
     /* Without GPU times, only the last two show that it has launched work. */
     host->is_worker |= role_is_cufft(call->role) || call->frame_lead_ns || call->begin.may_wait;

@@ -11,7 +11,7 @@ enum scenario {
     NO_FIRST_PLAN,    /* it only waits for the GPU, as do the plans that began before it ended */
     NO_SIZE_QUERIES,
     NO_RELOADS,     /* by the program itself, and no unloads */
-    NO_ALLOCATIONS, /* by cuMemAlloc, and no cuMemFree */
+    NO_ALLOCATIONS, /* by cuMemAlloc or cuMemCreate, and none of their mapping or freeing */
     NO_LOOPS,       /* a strided run of executions takes as long as its first two */
     NO_FFT,
     HALF_FFT,

@@ -146,6 +146,14 @@ static void allocate(const struct step *step) {
     CALL(cuMemAlloc(&allocation, (size_t)operand(step, 0)));
 }
 
+static void map(const struct step *step) {
+    CALL(cuMemMap(INPUT, (size_t)operand(step, 0), 0, 1, 0));
+}
+
+static void unmap(const struct step *step) {
+    CALL(cuMemUnmap(INPUT, (size_t)operand(step, 0)));
+}
+
 static void free_allocation(const struct step *step) {
     (void)step;
     CALL(cuMemFree(allocation));
@@ -215,6 +223,8 @@ const struct verb cuda_verbs[] = {
     {"poll", 0, false, poll_stream},
     {"poll-event", 0, false, poll_event},
     {"allocate", 1, false, allocate}, /* BYTES */
+    {"map", 1, false, map},           /* BYTES */
+    {"unmap", 1, false, unmap},       /* BYTES */
     {"free", 0, false, free_allocation},
     {"record-event", 0, false, record_event},
     {"await-event", 0, false, await_event},

@@ -182,6 +182,10 @@ ENTRY_POINT(cuMemAlloc_v2, (CUdeviceptr *address, size_t bytes), allocate(addres
 ENTRY_POINT(cuMemFree_v2, (CUdeviceptr address), release(address, false))
 ENTRY_POINT(cuMemAllocHost_v2, (void **address, size_t bytes), allocate_pinned(address, bytes))
 ENTRY_POINT(cuMemFreeHost, (void *address), release_pinned(address))
+ENTRY_POINT(cuMemMap, (CUdeviceptr address, size_t bytes, size_t offset,
+                       CUmemGenericAllocationHandle handle, unsigned long long flags),
+            handle ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE)
+ENTRY_POINT(cuMemUnmap, (CUdeviceptr address, size_t bytes), CUDA_SUCCESS)
 ENTRY_POINT(cuMemGetInfo_v2, (size_t *free_bytes, size_t *total_bytes),
             describe(free_bytes, total_bytes))
 ENTRY_POINT(cuPointerGetAttributes,

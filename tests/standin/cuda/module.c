@@ -77,6 +77,9 @@ static CUresult load(CUmodule *module, const void *image) {
     CUcontext context = context_current();
     if (!module || !image)
         return CUDA_ERROR_INVALID_VALUE;
+    CUresult refusal = (CUresult)standin_take(STANDIN_NEXT_LOAD_STATUS);
+    if (refusal)
+        return refusal;
     *module = calloc(1, sizeof **module);
     if (!*module)
         return CUDA_ERROR_OUT_OF_MEMORY;
