@@ -23,7 +23,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 SOURCE = pathlib.Path(__file__).resolve().parents[1]
 FRAMEWORKS = [sys.executable, str(SOURCE / "bench" / "pairs" / "frameworks.py")]
-GPU_TIME_RULES = "slow-size", "low-throughput", "transfer-bound", "hidden-sync"
+GPU_TIME_RULES = "slow-size", "low-throughput", "transfer-bound", "hidden-sync", "fft-glue"
 
 
 @dataclasses.dataclass

@@ -113,6 +113,10 @@ static inline bool api_runs_on_pointers(enum api api) {
 /* Whether such an execution is of the shape's type. cufftXtExec is of any. */
 bool api_fits_shape(enum api api, const struct shape *shape);
 
+static inline bool api_asks_for_callback(enum api api) {
+    return api == API_cuLaunchHostFunc || api == API_cuStreamAddCallback;
+}
+
 /* One of the steps in which the driver's virtual memory management allocates and frees. */
 static inline bool api_manages_virtual_memory(enum api api) {
     return api >= API_cuMemCreate && api <= API_cuMemRelease;

@@ -28,4 +28,7 @@ static inline int64_t clock_to_unix_ns(int64_t time_ns) {
     return latest_ns;
 }
 
+/* How long the calling thread has run. Some systems count that only in ticks of milliseconds. */
+int64_t clock_thread_ns(void);
+
 void clock_sleep(int64_t duration_ns);

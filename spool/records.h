@@ -158,6 +158,7 @@ enum handle_state { HANDLE_NONE, HANDLE_UNKNOWN, HANDLE_UNPLANNED, HANDLE_LIVE, 
  *   unload, free         -                     module, address
  *   map                  -                     address                bytes
  *   sync                 launches in frame     stream or event        the frame's start, or 0
+ *   callback             processor time, us    -                      stream
  *   event, order         -                     event                  stream                  */
 struct begin_record {
     struct record record;

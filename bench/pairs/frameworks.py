@@ -114,11 +114,15 @@ def cupy_prime_on_two_streams(cupy: Any, fixed: bool, _: str) -> None:
             cupy.fft.fft(signals[step % 2:])
 
 
-def jax_steps(jax: Any, length: int, waits: bool) -> None:
+def jax_steps(jax: Any, length: int, waits: bool, rows: int = 1024, steps: int = 200,
+              host_ns: int = 0) -> None:
     step = COMPILED.setdefault("step", jax.jit(lambda x: jax.numpy.fft.fft(x) * 0.01))
-    signals = jax.numpy.zeros((1024, length), "complex64")
-    for _ in range(200):
+    signals = jax.numpy.zeros((rows, length), "complex64")
+    for _ in range(steps):
         signals = step(signals)
+        end_ns = time.monotonic_ns() + host_ns
+        while time.monotonic_ns() < end_ns:
+            pass
         if waits:
             signals.block_until_ready()
     signals.block_until_ready()
@@ -135,6 +139,17 @@ def jax_prime(jax: Any, fixed: bool, _: str) -> None:
 @pair("slow-size")
 def jax_prime_that_waits(jax: Any, fixed: bool, _: str) -> None:
     jax_steps(jax, 10080 if fixed else 10007, waits=True)
+
+
+@pair("slow-size")
+def jax_prime_in_short_steps(jax: Any, fixed: bool, _: str) -> None:
+    jax_steps(jax, 10080 if fixed else 10007, waits=False, rows=384, steps=600)
+
+
+@pair("slow-size")
+def jax_prime_behind_the_host(jax: Any, fixed: bool, _: str) -> None:
+    """The host's own work ends soon after the GPU's, as a wait for the GPU would."""
+    jax_steps(jax, 10080 if fixed else 10007, waits=False, host_ns=1000000)
 
 
 @pair("fft-glue")

@@ -252,6 +252,8 @@ static int make_call(const struct entry *entry, const word *words) {
     read_arguments(api->form, words, &begin);
     if (api->form == FORM_LAUNCH)
         note_launch(call.thread);
+    if (api_asks_for_callback(entry->api))
+        begin.plan = (uint32_t)(clock_thread_ns() / MICROSECOND);
     if (api->role == ROLE_SYNC)
         end_frame(call.thread, &begin);
     if (!call.thread->in_cufft && (api->role == ROLE_LOAD || entry->api == API_cuMemFree))

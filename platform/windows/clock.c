@@ -40,6 +40,14 @@ int64_t clock_unix_ns(void) {
     return calendar_unix_ns(now);
 }
 
+int64_t clock_thread_ns(void) {
+    FILETIME unused;
+    FILETIME kernel = {0};
+    FILETIME user = {0};
+    GetThreadTimes(GetCurrentThread(), &unused, &unused, &kernel, &user);
+    return (int64_t)((file_time_ticks(kernel) + file_time_ticks(user)) * FILE_TIME_TICK_NS);
+}
+
 void clock_sleep(int64_t duration_ns) {
     wait_precisely(NULL, duration_ns);
 }

@@ -157,6 +157,51 @@ static void a_wait_for_a_callback_is_a_wait(void **state) {
                      SEVERITY_INFO);
 }
 
+static void sleeps_after_a_callback(bool fixed) {
+    uint32_t key = plan(fixed ? 1024 : 1021, 400);
+    for (int round = 0; round < 200; round++) {
+        execute(key, 0, fixed ? 250 : 1000);
+        call_back(false);
+        sleep_for(2500);
+    }
+}
+
+static void work_after_a_callback_is_no_wait(void **state) {
+    (void)state;
+    for (int waits = 0; waits < 2; waits++)
+        for (int64_t host_us = 300; host_us < 2000; host_us += 300) {
+            how = (__typeof__(how)){200, 250, host_us, waits};
+            assert_predicts(told_by_callback, "slow-size", ROOMY);
+        }
+    assert_predicts(sleeps_after_a_callback, "slow-size", ROOMY);
+}
+
+static uint32_t most_in_flight;
+
+/* As JAX does, when nothing waits for the results until the end. */
+static void held_back(bool fixed) {
+    uint32_t key = plan(fixed ? 1024 : 1021, 400);
+    for (int round = 0; round < how.rounds; round++) {
+        compute(round % 4 ? how.host_us : 3 * how.host_us);
+        keep_within(most_in_flight, 100);
+        execute(key, 0, fixed ? how.gpu_us : 4 * how.gpu_us);
+        call_back(false);
+    }
+    synchronise();
+    compute(50000);
+}
+
+static void a_thread_that_is_held_to_the_pace_of_the_gpu_does_not_bound_the_run(void **state) {
+    (void)state;
+    for (int64_t host_us = 10; host_us < 1000; host_us *= 3) {
+        how = (__typeof__(how)){900, 65, .host_us = host_us};
+        most_in_flight = 32;
+        assert_predicts(held_back, "slow-size", ROOMY);
+        most_in_flight = 900; /* which is never reached */
+        assert_predicts(held_back, "slow-size", ROOMY);
+    }
+}
+
 static void churn_on_another_thread(bool fixed) {
     on_thread(1);
     uint32_t key = 0;
@@ -413,6 +458,8 @@ int main(void) {
         cmocka_unit_test(a_full_queue_and_a_thinned_trace_change_nothing),
         cmocka_unit_test(each_part_of_a_run_has_its_own_bound),
         cmocka_unit_test(a_wait_for_a_callback_is_a_wait),
+        cmocka_unit_test(work_after_a_callback_is_no_wait),
+        cmocka_unit_test(a_thread_that_is_held_to_the_pace_of_the_gpu_does_not_bound_the_run),
         cmocka_unit_test(a_thread_counts_if_the_run_waits_for_it),
         cmocka_unit_test(a_loop_costs_what_lies_between_its_calls_too),
         cmocka_unit_test(cuptis_part_of_a_launch_follows_the_speed_of_the_host),

@@ -29,6 +29,7 @@ static struct {
     size_t count;
     int thread;
     int64_t now_ns[THREADS];
+    int64_t ran_us[THREADS];
     int64_t launch_ns;
     int64_t gpu_free_ns;
     int64_t ends_ns[QUEUE];
@@ -83,6 +84,11 @@ void join_thread(int thread) {
 }
 
 void compute(int64_t time_us) {
+    NOW += time_us * US;
+    machine.ran_us[machine.thread] += time_us;
+}
+
+void sleep_for(int64_t time_us) {
     NOW += time_us * US;
 }
 
@@ -142,10 +148,15 @@ void unmap_block(void) {
 }
 
 void call_back(bool waits) {
-    begin(API_cuLaunchHostFunc, 0, 0);
+    begin(API_cuLaunchHostFunc, (uint32_t)machine.ran_us[machine.thread], 0);
     compute(2);
     end();
     NOW = most(NOW, waits ? machine.gpu_free_ns : 0);
+}
+
+void keep_within(uint32_t limit, int64_t waking_us) {
+    if (machine.launches >= limit)
+        NOW = most(NOW, machine.ends_ns[(machine.launches - limit) % QUEUE] + waking_us * US);
 }
 
 void launches_take(int64_t time_us) {

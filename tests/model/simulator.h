@@ -8,6 +8,7 @@
 void on_thread(int thread);
 void join_thread(int thread);
 void compute(int64_t time_us);
+void sleep_for(int64_t time_us);
 
 /* Planning and destroying wait for the GPU, and then take their time. */
 uint32_t plan(int length, int64_t time_us);
@@ -31,6 +32,9 @@ void launches_take(int64_t time_us);
 
 /* Asks for a host function after the work so far. If it `waits`, it sleeps until that has run. */
 void call_back(bool waits);
+
+/* Sleeps until fewer than `limit` kernels are queued or running, and takes `waking_us` to wake. */
+void keep_within(uint32_t limit, int64_t waking_us);
 
 /* Unless this is set, the process has made its first plan before the program begins. */
 extern bool starts_cold;

@@ -179,6 +179,8 @@ void model_take_work(struct measures *measures, const struct event *event) {
     model->starts_ns[model->work_count++ % DEEP_QUEUE] = work->time.start_ns;
     if (host) {
         host->is_worker = true;
+        host->callbacks.work_launch_ns = launch->time.start_ns;
+        host->callbacks.work_end_ns = work->time.end_ns;
         host->last_ns = most(host->last_ns, launch->time.end_ns);
     }
     if (host && work->pageable && launch->time.end_ns > work->time.start_ns)

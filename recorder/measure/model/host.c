@@ -144,9 +144,10 @@ void model_begin_call(struct measures *measures, const struct event *event) {
     host->is_worker |= role_is_cufft(call->role) || call->frame_lead_ns || call->begin.may_wait;
     host->tool_ns = 0;
     model->waits_on_events |= api_entries[call->api].form == FORM_STREAM_OBJECT;
-    host->awaits_callback =
-        call->api == API_cuLaunchHostFunc || call->api == API_cuStreamAddCallback;
+    host->awaits_callback = api_asks_for_callback(call->api);
     model->has_callbacks |= host->awaits_callback;
+    if (host->awaits_callback)
+        callbacks_take(model, host, call);
     if (call->role == ROLE_EXEC && !model->first_exec.recorded_ns)
         model->first_exec = host_moment(host, call->time.start_ns);
     if (call->role == ROLE_EXEC)

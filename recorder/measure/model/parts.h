@@ -15,6 +15,23 @@ struct mark {
     bool in_loop;
 };
 
+enum { KEPT_CALLBACKS = 40, STEPS_IN_PACE = 16 };
+
+/* The callbacks that a thread has asked for. A step is from one to the next. */
+struct callbacks {
+    int64_t asked_ns[KEPT_CALLBACKS];
+    size_t count;
+    int64_t free_steps_ns[STEPS_IN_PACE]; /* the latest in which it was not held back */
+    size_t free_count;
+    double pace_ns;         /* their mean */
+    struct clocks lead;     /* the thread's, at its latest callback */
+    uint32_t ran_us;        /* its processor time then, which wraps round */
+    struct clocks presumed; /* what it has gained since, from waits that were not seen */
+    int64_t doubtful_ns;    /* the length of one that only its sleep can confirm, or 0 */
+    int64_t work_launch_ns; /* these two are of its work that started last */
+    int64_t work_end_ns;
+};
+
 /* A thread. In a scenario it is `lead` plus `launch_lead` ahead of the recording. The second is
  * what its launches lost to CUPTI and to a full queue, which is learnt only when their work comes.
  */
@@ -29,6 +46,7 @@ struct host {
     struct clocks lead;
     struct clocks launch_lead;
     struct history marks;
+    struct callbacks callbacks;
     struct moment done; /* the end of its work that is over */
     int64_t tool_ns;    /* inside its open call */
     double sync_ns;     /* what its last call took in NO_ALLOCATIONS, if that was a synchronise */
@@ -94,6 +112,9 @@ void host_move_to(struct host *host, const struct moment *moment, int64_t time_n
 /* Call it whenever `lead` has changed. */
 void host_mark(struct host *host, int64_t time_ns, bool in_loop);
 const struct mark *host_mark_at(const struct host *host, int64_t time_ns);
+
+/* The thread asks for a callback, and may have slept since the last until the GPU caught up. */
+void callbacks_take(const struct model *model, struct host *host, const struct call *call);
 
 /* When all that the workers and the GPU have done so far is over. */
 struct moment model_end(const struct model *model);

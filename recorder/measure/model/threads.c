@@ -10,7 +10,6 @@
 enum { MARKS_KEPT = 1 << 11, EVENTS_MISSED_EACH = 64 };
 
 #define SHORTEST_UNSEEN_WAIT_NS (200 * MICROSECOND)
-#define SLOWEST_WAKING_NS MILLISECOND /* and getting to the next call, through a framework */
 #define LONG_BACKLOG_NS (2 * MILLISECOND)
 #define DORMANT_NS (10 * MILLISECOND)
 
@@ -127,18 +126,20 @@ static bool awaited_plan(const struct model *model, const struct host *host, int
 }
 
 /* Its own work ran out while it was silent, and it woke soon after. Where a callback or a helper
- * thread can have woken it, it is enough that the GPU kept it waiting until then, or for long. One
- * that has just asked for a callback, and stays silent until the GPU is idle, has waited for it. */
+ * thread can have woken it, it is enough that the GPU kept it waiting until then, or for long. */
 static bool awaited_gpu(const struct model *model, const struct host *host, int64_t time_ns) {
     bool is_told = model->has_callbacks || model->helper_woke_ns > host->last_ns;
     int64_t done_ns = (is_told ? &model->done : &host->done)->recorded_ns;
     int64_t waited_ns = done_ns - host->last_ns;
     bool is_prompt = waited_ns >= 3 * (time_ns - done_ns);
-    if (host->awaits_callback && !model->running_count && waited_ns >= SHORTEST_UNSEEN_WAIT_NS &&
-        time_ns - done_ns <= SLOWEST_WAKING_NS)
-        return true;
     return waited_ns > 0 && (is_told ? is_prompt || waited_ns >= LONG_BACKLOG_NS
                                      : is_prompt && !model->running_count);
+}
+
+/* It has just asked for a callback, and stayed silent until the GPU was idle. */
+static bool may_have_awaited_callback(const struct model *model, const struct host *host) {
+    return host->awaits_callback && !model->running_count &&
+           model->done.recorded_ns - host->last_ns >= SHORTEST_UNSEEN_WAIT_NS;
 }
 
 static void end_silence(struct model *model, struct host *host, int64_t time_ns) {
@@ -152,9 +153,15 @@ static void end_silence(struct model *model, struct host *host, int64_t time_ns)
         moment_join(&woke, &end);
     else if (awaited_gpu(model, host, time_ns))
         moment_join(&woke, &model->done);
-    else
+    else if (may_have_awaited_callback(model, host)) {
+        host->callbacks.doubtful_ns = model->done.recorded_ns - host->last_ns;
+        moment_join(&woke, &model->done);
+    } else
         return;
+    struct clocks before = host->lead;
     host_move_to(host, &woke, time_ns);
+    FOR_SCENARIOS (s)
+        host->callbacks.presumed.ns[s] += host->lead.ns[s] - before.ns[s];
 }
 
 struct host *host_at(struct model *model, uint32_t tid, int64_t time_ns) {
