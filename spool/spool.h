@@ -6,7 +6,7 @@
 #include "spool/ring.h"
 
 enum {
-    SPOOL_VERSION = 7,
+    SPOOL_VERSION = 8,
     SPOOL_GPU_RING = 0,
     SPOOL_RINGS = 257,
     SPOOL_HEADER_BYTES = 128 << 10,

@@ -1,25 +1,37 @@
 -- A site that allocates again and again while transforms run, in a process that frees as often.
 CREATE TEMP TABLE blame AS
 WITH step AS (
-    SELECT k.*, t.process_id, k.name IN ('cuMemFree', 'cuMemRelease') AS is_free
-    FROM event_kind k CROSS JOIN thread t ON t.id = k.thread_id
+    SELECT k.*, t.process_id FROM event_kind k CROSS JOIN thread t ON t.id = k.thread_id
     WHERE within IS NULL AND status = 0
+), running AS (
+    SELECT process_id, total(count) AS execs, min(first_ns) AS first_exec_ns,
+           max(last_ns) AS last_exec_ns
+    FROM step WHERE role = 'exec' GROUP BY process_id
 ), freeing AS (
-    SELECT process_id, total(is_free * count) AS frees,
-           total((is_free OR role = 'map') * total_ns) AS free_ns,
-           total((role = 'exec') * count) AS execs,
-           min(CASE role WHEN 'exec' THEN first_ns END) AS first_exec_ns,
-           max(CASE role WHEN 'exec' THEN last_ns END) AS last_exec_ns,
-           min(CASE WHEN is_free AND count > 1 THEN first_ns END) AS first_free_ns
-    FROM step GROUP BY process_id
+    -- Memory from cuMemCreate lasts until it is unmapped, even if its handle is released at once.
+    -- One block may be made of many pages, and is then given its access in one call.
+    SELECT process_id, iif(name = 'cuMemFree', 'cuMemAlloc', 'cuMemCreate') AS allocator,
+           total((name IN ('cuMemFree', 'cuMemUnmap')) * count) AS frees,
+           total((name <> 'cuMemCreate') * total_ns) AS rest_ns,
+           total((name IN ('cuMemFree', 'cuMemSetAccess')) * count) AS blocks,
+           total((name IN ('cuMemFree', 'cuMemCreate')) * count) AS pages,
+           min(CASE WHEN name IN ('cuMemFree', 'cuMemUnmap') AND count > 1 THEN first_ns END)
+               AS first_free_ns
+    FROM step
+    WHERE name IN ('cuMemFree', 'cuMemCreate', 'cuMemAddressReserve', 'cuMemMap', 'cuMemSetAccess',
+                   'cuMemUnmap', 'cuMemRelease', 'cuMemAddressFree')
+    GROUP BY 1, 2
+), churn AS (
+    SELECT c.*, frees, rest_ns / blocks AS rest_each_ns, first_free_ns,
+           round(count * min(1, blocks / pages)) AS rounds,
+           total_ns - first_duration_ns - (max(1, pages / blocks) - 1) * total_ns / count AS again_ns
+    FROM priced_call c JOIN freeing f ON (f.process_id, allocator) = (c.process_id, c.name)
 )
-SELECT coalesce(site_group.id, -s.site_id, 0) AS key, process_id, stack_id, shape_id, count,
-       gain * (total_ns - first_duration_ns) AS cost_ns,
-       certain * gain * (total_ns - first_duration_ns) AS certain_ns, first_ns AS start_ns,
-       last_ns AS end_ns, total_ns + count * free_ns / frees AS time_ns
-FROM priced_call c JOIN freeing USING (process_id)
+SELECT coalesce(site_group.id, -s.site_id, 0) AS key, process_id, stack_id, shape_id,
+       CAST(rounds AS INTEGER) AS count, gain * again_ns AS cost_ns,
+       certain * gain * again_ns AS certain_ns, first_ns AS start_ns, last_ns AS end_ns,
+       total_ns + rounds * rest_each_ns AS time_ns
+FROM churn c JOIN running USING (process_id)
 LEFT JOIN stack s ON s.id = c.stack_id LEFT JOIN site_group USING (site_id)
-WHERE piece = 'allocation' AND count >= 16 AND 2 * frees >= count
-  -- A pool may create one array's memory in many pages.
-  AND iif(c.name = 'cuMemCreate', 64, 4) * execs >= count
+WHERE rounds >= 16 AND 2 * frees >= rounds AND 4 * execs >= rounds
   AND first_free_ns < last_ns AND first_exec_ns < last_ns AND last_exec_ns > first_ns;

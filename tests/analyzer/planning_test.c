@@ -223,6 +223,23 @@ static void memory_freed_round_each_transform_is_scratch_churn(void **state) {
     assert_int_equal(count_findings("scratch-churn"), 0);
 }
 
+static void mapped_memory_is_churn_by_its_blocks_and_once_it_is_unmapped(void **state) {
+    (void)state;
+    put("event_kind", "role = 'exec', count = 100, first_ns = 20, last_ns = 900");
+    put("event_kind", "name = 'cuMemCreate', role = 'alloc', count = 1000, total_ns = 40000000, "
+                      "first_ns = 10, last_ns = 880");
+    put("event_kind", "name = 'cuMemRelease', role = 'free', count = 1000, first_ns = 15");
+    int access = put("event_kind", "name = 'cuMemSetAccess', role = 'map', count = 100");
+    analyzed();
+    assert_int_equal(count_findings("scratch-churn"), 0);
+    put("event_kind", "name = 'cuMemUnmap', role = 'map', count = 1000, first_ns = 30");
+    analyzed();
+    assert_int_equal(only_finding("scratch-churn")->count, 100);
+    sql("UPDATE event_kind SET count = 2 WHERE id = %d", access);
+    analyzed();
+    assert_int_equal(count_findings("scratch-churn"), 0);
+}
+
 static void plans_that_never_ran_cost_their_planning(void **state) {
     (void)state;
     put("plan", "count = 500, exec_count = 0, plan_ns = 500 * 500000");
@@ -335,6 +352,7 @@ int main(void) {
         TRACE_TEST(one_cause_at_several_lines_is_judged_as_a_whole),
         TRACE_TEST(repeated_size_queries_are_churn_and_no_reloads),
         TRACE_TEST(memory_freed_round_each_transform_is_scratch_churn),
+        TRACE_TEST(mapped_memory_is_churn_by_its_blocks_and_once_it_is_unmapped),
         TRACE_TEST(plans_that_never_ran_cost_their_planning),
         TRACE_TEST(many_shapes_at_start_up_are_healthy),
         TRACE_TEST(ever_new_shapes_that_are_kept_press_on_memory),

@@ -94,6 +94,19 @@ static void mapped_scratch(bool fixed) {
     }
 }
 
+static void mapped_results(bool fixed) {
+    uint32_t key = plan(1024, 400);
+    for (int round = 0; round < 500; round++) {
+        if (!round || !fixed)
+            map_block();
+        execute(key, 0, 1000);
+        synchronise();
+        compute(1000);
+        if (!fixed)
+            unmap_block();
+    }
+}
+
 static void the_wait_before_an_unmapping_is_part_of_the_free(void **state) {
     (void)state;
     for (int waits = 0; waits < 2; waits++)
@@ -101,6 +114,7 @@ static void the_wait_before_an_unmapping_is_part_of_the_free(void **state) {
             how = (__typeof__(how)){1000, gpu_us, 150, waits};
             assert_true(assert_predicts(mapped_scratch, "scratch-churn", ROOMY)->cost_ns > 0);
         }
+    assert_predicts(mapped_results, "scratch-churn", ROOMY);
 }
 
 static void gpu_time_behind_the_host_is_given_as_that(void **state) {
@@ -200,6 +214,31 @@ static void a_thread_that_is_held_to_the_pace_of_the_gpu_does_not_bound_the_run(
         most_in_flight = 900; /* which is never reached */
         assert_predicts(held_back, "slow-size", ROOMY);
     }
+}
+
+/* As JAX reads a value: a thread of a pool wakes, and at once launches behind the queue. */
+static void read_by_a_pool(bool fixed) {
+    uint32_t key = plan(fixed ? 1024 : 1021, 400);
+    for (int round = 0; round < 30; round++) {
+        for (int step = 0; step < 20; step++) {
+            compute(50);
+            execute(key, 0, fixed ? 200 : 800);
+            call_back(false);
+        }
+        on_thread(1 + round % 2);
+        join_thread(0);
+        launch_kernel(2);
+        compute(10);
+        call_back(false);
+        on_thread(0);
+        join_thread(1 + round % 2);
+        call_back(true);
+    }
+}
+
+static void a_thread_that_wakes_to_launch_does_not_hold_back_the_gpu(void **state) {
+    (void)state;
+    assert_predicts(read_by_a_pool, "slow-size", ROOMY);
 }
 
 static void churn_on_another_thread(bool fixed) {
@@ -459,6 +498,7 @@ int main(void) {
         cmocka_unit_test(each_part_of_a_run_has_its_own_bound),
         cmocka_unit_test(a_wait_for_a_callback_is_a_wait),
         cmocka_unit_test(work_after_a_callback_is_no_wait),
+        cmocka_unit_test(a_thread_that_wakes_to_launch_does_not_hold_back_the_gpu),
         cmocka_unit_test(a_thread_that_is_held_to_the_pace_of_the_gpu_does_not_bound_the_run),
         cmocka_unit_test(a_thread_counts_if_the_run_waits_for_it),
         cmocka_unit_test(a_loop_costs_what_lies_between_its_calls_too),

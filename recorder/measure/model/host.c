@@ -1,7 +1,10 @@
 /* What each call does to its thread's clocks. */
 #include "recorder/measure/model/parts.h"
 
+#include "platform/clock.h"
 #include "recorder/state/plans.h"
+
+#define JUST_BEFORE_NS (100 * MICROSECOND)
 
 #define IN(scenario) (1U << (scenario))
 
@@ -72,8 +75,10 @@ static void replay(struct host *host, const struct call *call, struct effect eff
         end.at.ns[s] = (waits ? later(start.at.ns[s], awaited->at.ns[s]) : start.at.ns[s]) +
                        (effect.without_work & IN(s) ? 0 : work_ns + (waits ? 0 : held_ns));
     }
-    if (call->role == ROLE_SYNC)
+    if (call->role == ROLE_SYNC) {
         host->sync_ns = end.at.ns[NO_ALLOCATIONS] - start.at.ns[NO_ALLOCATIONS];
+        host->synced_ns = end.recorded_ns;
+    }
     host_move_to(host, &end, end.recorded_ns);
 }
 
@@ -120,7 +125,8 @@ static void skip_tool_time(struct host *host, int64_t tool_ns, int64_t end_ns) {
 /* cuMemUnmap does not wait as cuMemFree does, so a synchronise just before it is part of the free.
  */
 static void follow_unmapping(struct host *host, const struct call *call) {
-    if (call->api == API_cuMemUnmap) {
+    if (call->api == API_cuMemUnmap &&
+        call->time.start_ns - call->walk_ns - host->synced_ns < JUST_BEFORE_NS) {
         host->lead.ns[NO_ALLOCATIONS] += host->sync_ns;
         host_mark(host, call->time.start_ns, false);
     }

@@ -50,6 +50,7 @@ struct host {
     struct moment done; /* the end of its work that is over */
     int64_t tool_ns;    /* inside its open call */
     double sync_ns;     /* what its last call took in NO_ALLOCATIONS, if that was a synchronise */
+    int64_t synced_ns;  /* when that ended */
     int64_t quickest_launch_ns;
     double cupti_launch_ns; /* what CUPTI added to its last launch */
     uint32_t last_correlation;

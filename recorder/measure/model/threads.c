@@ -136,9 +136,10 @@ static bool awaited_gpu(const struct model *model, const struct host *host, int6
                                      : is_prompt && !model->running_count);
 }
 
-/* It has just asked for a callback, and stayed silent until the GPU was idle. */
+/* It has just asked for a callback, and stayed silent until the GPU was idle. Its processor time
+ * must bear that out, and a pair of threads has none. */
 static bool may_have_awaited_callback(const struct model *model, const struct host *host) {
-    return host->awaits_callback && !model->running_count &&
+    return host->awaits_callback && !host->backward_tid && !model->running_count &&
            model->done.recorded_ns - host->last_ns >= SHORTEST_UNSEEN_WAIT_NS;
 }
 
@@ -159,7 +160,9 @@ static void end_silence(struct model *model, struct host *host, int64_t time_ns)
     } else
         return;
     struct clocks before = host->lead;
-    host_move_to(host, &woke, time_ns);
+    /* A launch is seen only when its work starts, so the thread may have woken to make one already.
+     */
+    host_move_to(host, &woke, host->last_ns + (time_ns - host->last_ns) / 2);
     FOR_SCENARIOS (s)
         host->callbacks.presumed.ns[s] += host->lead.ns[s] - before.ns[s];
 }
