@@ -160,6 +160,8 @@ def main() -> None:
     parser.add_argument("--keep", type=pathlib.Path,
                         help="a folder to leave the last traces, and every round's figures, in")
     arguments = parser.parse_args()
+    if arguments.keep:
+        arguments.keep.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.build.resolve(), arguments.keep or pathlib.Path(folder),
                       arguments.only, arguments.turns)

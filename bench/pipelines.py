@@ -98,6 +98,7 @@ def main() -> None:
     is_met = True
     with tempfile.TemporaryDirectory() as folder:
         arguments.keep = arguments.keep or pathlib.Path(folder)
+        arguments.keep.mkdir(parents=True, exist_ok=True)
         for name in (name for name in PIPELINES if re.search(arguments.only, name)):
             try:
                 is_met &= Pipeline(name, arguments).measure()

@@ -57,6 +57,7 @@ def main() -> None:
     fftscope = str(arguments.build / "bin" / "fftscope")
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or pathlib.Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
         programs = {name: ([str(arguments.build / "bench" / "new_shapes"), name], target)
                     for name, target in TARGETS.items()}
         programs["static_new_batch"] = ([link_statically(pathlib.Path(scratch)), "new_batch"], 3.5)

@@ -126,15 +126,13 @@ class Failures(FixCase):
 
     def test_memory_that_jax_took_at_the_start(self):
         """The tables of a long prime's plan are allocated outside JAX's pool."""
-        def record(fraction):
-            return self.record(sys.executable, "-c", textwrap.dedent("""
-                import jax
-                length = 268435459
-                mean = jax.numpy.fft.fft(jax.numpy.ones(length, "complex64"))[0] / length
-                print(f"right={abs(mean - 1) < 1e-3}")"""), status=None,
-                XLA_PYTHON_CLIENT_PREALLOCATE=None, XLA_CLIENT_MEM_FRACTION=fraction)
-
-        faulty, fixed = record("0.98"), record("0.75")
+        path = self.write_script("jax", """
+            length = 268435459
+            mean = jax.numpy.fft.fft(jax.numpy.ones(length, "complex64"))[0] / length
+            print(f"right={abs(mean - 1) < 1e-3}")""")
+        faulty, fixed = (self.record(sys.executable, path, status=None,
+                                     XLA_PYTHON_CLIENT_PREALLOCATE=None,
+                                     XLA_CLIENT_MEM_FRACTION=share) for share in ("0.98", "0.75"))
         self.assertNotIn("right=True", faulty.run.stdout)
         self.assertEqual([each["cause"] for each in faulty.findings("failed-call")],
                          ["out-of-memory"], faulty.text())
