@@ -425,12 +425,15 @@ CREATE TABLE saving (
     stack_id INTEGER, -- -> stack of the call; for planning, loops and FFTs that of the planning call
     shape_id INTEGER, -- -> shape; NULL also for all that there was no room to tell apart
     time_ns INTEGER NOT NULL, -- that the piece took, less the next
-    wait_ns INTEGER NOT NULL, -- that its calls waited for the GPU
+    -- That its calls waited for the GPU. For FFTs, the host's time in the launches that Bluestein's
+    -- algorithm adds.
+    wait_ns INTEGER NOT NULL,
     -- The part of time_ns in calls whose thread had launched nothing since its last wait. Without
     -- GPU times the rest may be waiting.
     certain_ns INTEGER NOT NULL,
     -- The savings may come out a little below 0. Without the piece; with half of the time of FFTs, glue
-    -- or GPU work; and for planning, with only its waits left, and with only those gone.
+    -- or GPU work; and for planning, with only its waits left, and with only those gone. For FFTs the
+    -- last is what is gained beyond the first, without the launches of wait_ns.
     saved_ns INTEGER NOT NULL,
     half_saved_ns INTEGER NOT NULL,
     work_saved_ns INTEGER NOT NULL,

@@ -2,12 +2,14 @@
 -- near 0 for time that something else hides, and above 1 where the removal also ends a wait.
 
 CREATE TEMP TABLE gain (process_id INTEGER, piece TEXT, stack_id INTEGER, shape_id INTEGER,
-                        whole, half, work, wait, certain, time_ns,
+                        whole, half, work, wait, launch, launching, certain, time_ns,
                         PRIMARY KEY (process_id, piece, stack_id, shape_id));
 INSERT OR IGNORE INTO gain
 SELECT process_id, piece, coalesce(stack_id, 0), coalesce(shape_id, 0),
        max(0, saved_ns) / (time_ns + 1.0), max(0, half_saved_ns) / (time_ns + 1.0),
        max(0, work_saved_ns) / (time_ns + 1.0), max(0, wait_saved_ns) / nullif(1.0 * wait_ns, 0),
+       -- For FFTs: what Bluestein's further launches cost the run, and the host, by the GPU's time.
+       max(0, wait_saved_ns) / (time_ns + 1.0), wait_ns / (time_ns + 1.0),
        -- The share that is saved whatever the GPU was doing.
        CASE WHEN p.gpu_source IN ('cupti', 'nsys') AND NOT p.sampled THEN 1
             ELSE min(1, (certain_ns + 1.0) / (time_ns + 1.0)) END,
@@ -17,7 +19,8 @@ FROM saving s CROSS JOIN process p ON p.id = s.process_id;
 -- For each plan_group. Without the model, host time counts in full and GPU time may not count at
 -- all. The first three multiply wall-clock time, and the model's gains are for time on threads.
 CREATE TEMP TABLE group_gain (group_id INTEGER PRIMARY KEY, planning_gain, work_gain, wait_gain,
-                              certain, fft_gain, half_fft_gain, loop_gain, loop_ns, is_modelled);
+                              certain, fft_gain, half_fft_gain, launch_gain, launch_share,
+                              loop_gain, loop_ns, is_modelled);
 WITH found AS (
     SELECT n.rowid AS group_id, piece,
            (SELECT rowid FROM gain g
@@ -33,6 +36,8 @@ SELECT group_id, coalesce(max(CASE f.piece WHEN 'planning' THEN threads * whole 
        coalesce(max(CASE f.piece WHEN 'planning' THEN threads * wait END), 1),
        coalesce(max(CASE f.piece WHEN 'planning' THEN certain END), 1),
        max(CASE f.piece WHEN 'fft' THEN whole END), max(CASE f.piece WHEN 'fft' THEN half END),
+       coalesce(max(CASE f.piece WHEN 'fft' THEN launch END), 0),
+       coalesce(max(CASE f.piece WHEN 'fft' THEN launching END), 0),
        max(CASE f.piece WHEN 'loop' THEN whole END), max(CASE f.piece WHEN 'loop' THEN time_ns END),
        max(f.piece = 'planning' AND gain_id IS NOT NULL)
 FROM found f LEFT JOIN gain g ON g.rowid = gain_id

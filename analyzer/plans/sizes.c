@@ -1,13 +1,5 @@
 #include "analyzer/plans/sizes.h"
 
-int64_t largest_factor(int64_t size) {
-    int64_t largest = 1;
-    for (int64_t factor = 2; factor <= LARGEST_DIRECT_FACTOR && size > 1; factor++)
-        for (; size % factor == 0; size /= factor)
-            largest = factor;
-    return size > 1 ? size : largest;
-}
-
 /* Tries each product of 3, 5 and 7 with the power of two that brings it nearest. */
 static void bracket(int64_t size, int64_t *below, int64_t *above) {
     *below = 1;

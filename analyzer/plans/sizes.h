@@ -1,13 +1,8 @@
-/* The arithmetic of transform sizes. cuFFT is fastest on sizes whose factors are 2, 3, 5 and 7, and
- * falls back to Bluestein's algorithm when a prime factor is above 127. */
+/* The arithmetic of transform sizes. cuFFT is fastest on sizes whose factors are 2, 3, 5 and 7. */
 #pragma once
 
 #include "analyzer/context.h"
-
-enum { LARGEST_DIRECT_FACTOR = 127 };
-
-/* The largest prime factor; or, above LARGEST_DIRECT_FACTOR, the product of all that are. */
-int64_t largest_factor(int64_t size);
+#include "base/factors.h"
 
 /* The nearest good size that is not below `size`, and not above it. */
 int64_t good_size_above(int64_t size);

@@ -13,10 +13,13 @@ WITH slow AS (
       -- The fix for those rules pads to good sizes already.
       AND group_id NOT IN (SELECT group_id FROM planning_claim
                            WHERE rule IN ('plan-bound', 'workspace-pressure'))
+), priced AS (
+    SELECT *, gpu_saving(spared_gpu_ns, timed_ns, fft_gain, half_fft_gain) AS gpu_cost_ns FROM slow
 )
-SELECT site_group AS key, process_id, stack_id, shape_id, execs AS count,
-       gpu_saving(spared_gpu_ns, timed_ns, fft_gain, half_fft_gain) AS cost_ns,
-       (fft_gain IS NOT NULL) * gpu_saving(spared_gpu_ns, timed_ns, fft_gain, half_fft_gain)
-           AS certain_ns,
-       spared_gpu_ns, start_ns, end_ns, group_id, worst_factor
-FROM slow;
+SELECT site_group AS key, process_id, stack_id, shape_id, execs AS count, cost_ns,
+       (fft_gain IS NOT NULL) * cost_ns AS certain_ns, spared_gpu_ns, start_ns, end_ns, group_id,
+       worst_factor
+-- A good size makes fewer launches too. The run gains no more than the host or the GPU is spared.
+FROM (SELECT *, max(gpu_cost_ns, min(gpu_cost_ns + launch_gain * timed_ns,
+                                     max(spared_gpu_ns, launch_share * timed_ns))) AS cost_ns
+      FROM priced);

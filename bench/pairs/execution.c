@@ -54,6 +54,11 @@ static void prime_half_behind_the_host(bool fixed) {
     run_loop((struct loop){0, fixed ? 10080 : 10007, 1024, 200, .host_us = 400});
 }
 
+/* One transform at a time, so that launching takes as long as the kernels do. */
+static void prime_launches_behind_the_host(bool fixed) {
+    run_loop((struct loop){0, fixed ? 10080 : 10007, 1, 5000, .host_us = 15});
+}
+
 static void loop_of_rows(bool fixed) {
     enum { LENGTH = 256, ROWS = 4096 };
     cufftHandle plan = 0;
@@ -131,6 +136,7 @@ const struct pair execution_pairs[] = {PAIR(long_prime, "slow-size"),
                                        PAIR(prime_in_a_graph, "slow-size"),
                                        PAIR(prime_behind_the_host, "slow-size"),
                                        PAIR(prime_half_behind_the_host, "slow-size"),
+                                       PAIR(prime_launches_behind_the_host, "slow-size"),
                                        PAIR(loop_of_rows, "unbatched"),
                                        PAIR(loop_of_real_tiles, "unbatched"),
                                        PAIR(loop_over_a_middle_axis, "unbatched"),

@@ -57,6 +57,7 @@ struct cufft_call {
     int64_t plan_stack_id;
     uint32_t captured; /* how many of its launches a graph has captured so far */
     enum role role;
+    uint8_t good_kernels; /* of its plan */
     bool spans_devices;
 };
 

@@ -1,5 +1,7 @@
 #include "recorder/state/plans.h"
 
+#include "base/factors.h"
+
 #include "recorder/state/shapes.h"
 
 enum { DESTROYED_KEPT = 1024 };
@@ -77,9 +79,18 @@ static void give_up_work_area(struct plans *plans, const struct plan *plan) {
         plans->held_bytes = most(0, plans->held_bytes - plan->work_bytes);
 }
 
+/* One for each axis, and one to turn a real transform into a complex one. */
+static uint8_t good_kernels_of(const struct shape *shape) {
+    for (uint32_t axis = 0; axis < shape->rank; axis++)
+        if (largest_factor(shape->sizes[axis]) > LARGEST_DIRECT_FACTOR)
+            return (uint8_t)(shape->rank + (shape->transform != TRANSFORM_C2C));
+    return 0;
+}
+
 static void take_planned(struct plans *plans, struct plan *plan, const struct call *call,
                          const struct shape *asked) {
     plan->shape = call->asks_for_shape && shape_is_valid(asked) ? *asked : (struct shape){0};
+    plan->good_kernels = good_kernels_of(&plan->shape);
     plan->has_embeds = call->has_embeds;
     plan->context = call->end.context;
     plan->device = call->end.device;

@@ -19,6 +19,7 @@ struct plan {
     uint64_t stream;
     int64_t stream_set_ns; /* 0 if it never was */
     uint64_t work_area;    /* that the program gave it, or 0 */
+    uint8_t good_kernels;  /* with Bluestein's algorithm, about how many a good size runs; or 0 */
     bool exists;           /* the call that makes its handle has succeeded */
     bool is_earlier;       /* that call came before the window */
     bool is_planned;

@@ -164,6 +164,7 @@ static void remember(struct threads *threads, struct thread *thread, const struc
                             .plan_key = call->plan_key,
                             .plan_stack_id = call->plan ? call->plan->stack_id : 0,
                             .role = call->role,
+                            .good_kernels = call->plan ? call->plan->good_kernels : 0,
                             .spans_devices = call->plan && call->plan->spans_devices};
 }
 

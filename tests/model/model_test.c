@@ -78,6 +78,28 @@ static void any_mix_of_host_and_gpu_is_priced_right(void **state) {
     }
 }
 
+/* A prime takes four kernels, and a good size one. Another plan of a good size needs three. */
+static void bluestein(bool fixed) {
+    launches_take(200); /* so that the 3 us which the model puts down to CUPTI are little */
+    uint32_t key = plan(fixed ? 1024 : 1021, 400);
+    uint32_t other = plan(1 << 24, 400);
+    for (int round = 0; round < how.rounds; round++) {
+        execute_in_parts(key, fixed ? 1 : 4, how.gpu_us);
+        execute_in_parts(other, 3, 1);
+        end_round(round);
+    }
+}
+
+static void a_good_size_also_saves_the_launches_of_bluesteins_algorithm(void **state) {
+    (void)state;
+    for (int waits = 0; waits < 2; waits++)
+        for (int64_t gpu_us = 30; gpu_us < 10000; gpu_us *= 10)
+            for (int64_t host_us = 0; host_us <= 2000; host_us += 2000) {
+                how = (__typeof__(how)){1000, gpu_us, host_us, waits};
+                assert_predicts(bluestein, "slow-size", ROOMY);
+            }
+}
+
 static void mapped_scratch(bool fixed) {
     uint32_t key = plan(1024, 400);
     for (int round = 0; round < how.rounds; round++) {
@@ -492,6 +514,7 @@ static void spikes_cost_their_delay_even_if_the_run_does_not_wait(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_mix_of_host_and_gpu_is_priced_right),
+        cmocka_unit_test(a_good_size_also_saves_the_launches_of_bluesteins_algorithm),
         cmocka_unit_test(the_wait_before_an_unmapping_is_part_of_the_free),
         cmocka_unit_test(gpu_time_behind_the_host_is_given_as_that),
         cmocka_unit_test(a_full_queue_and_a_thinned_trace_change_nothing),

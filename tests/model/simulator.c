@@ -190,6 +190,14 @@ void execute(uint32_t key, uint64_t input, int64_t gpu_us) {
     end();
 }
 
+void execute_in_parts(uint32_t key, int kernels, int64_t each_us) {
+    begin(API_cufftExecC2C, key, 0);
+    for (int kernel = 0; kernel < kernels; kernel++)
+        launch_kernel(each_us);
+    compute(3);
+    end();
+}
+
 static int64_t run(void (*program)(bool fixed), bool fixed, bool is_recorded) {
     memset(&machine, 0, sizeof machine);
     machine.is_recorded = is_recorded;

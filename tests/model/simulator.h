@@ -19,6 +19,7 @@ uint32_t plan_and_compile(int length, int64_t compile_us);
 
 /* A launch waits for room once a thousand kernels are queued. */
 void execute(uint32_t key, uint64_t input, int64_t gpu_us);
+void execute_in_parts(uint32_t key, int kernels, int64_t each_us);
 void launch_kernel(int64_t gpu_us);
 void launch_named(const char *name, int64_t gpu_us);
 void synchronise(void);

@@ -47,6 +47,20 @@ static struct moment work_before(const struct model *model, const struct work *w
     return before;
 }
 
+/* A launch that a transform of a good size would not have made takes `own_ns` from the host. */
+static void follow_bluestein(struct model *model, struct host *host, const struct cufft_call *call,
+                             double own_ns) {
+    if (host->launching_call_ns != call->time.start_ns)
+        host->launches_in_call = 0;
+    host->launching_call_ns = call->time.start_ns;
+    if (++host->launches_in_call <= call->good_kernels)
+        return;
+    host->launch_lead.ns[NO_BLUESTEIN] += own_ns;
+    savings_claim(
+        &model->savings, model->process,
+        (struct claim){PIECE_FFT, call->plan_stack_id, call->shape_id, .wait_ns = (int64_t)own_ns});
+}
+
 /* Behind a deep queue, a launch that is slow has waited for room. Its wait is taken from the host,
  * since the order of the work already holds the run back by as much. */
 static void take_launch(struct model *model, struct host *host, const struct event *event,
@@ -67,6 +81,8 @@ static void take_launch(struct model *model, struct host *host, const struct eve
     double lost_ns = cupti_ns + (double)(is_deep ? most(0, took_ns - 2 * quickest_ns) : 0);
     FOR_SCENARIOS (s)
         host->launch_lead.ns[s] += s == NO_LOOPS && in_loop ? 0 : lost_ns;
+    if (event->work.within && event->work.within->good_kernels && !work->in_graph)
+        follow_bluestein(model, host, event->work.within, fmax(0, (double)took_ns - lost_ns));
     if (only_moves_data(event->work.movement) && !work->in_graph) {
         host->launch_lead.ns[NO_GLUE] += (double)took_ns - lost_ns;
         host->launch_lead.ns[HALF_GLUE] += ((double)took_ns - lost_ns) / 2;
@@ -84,7 +100,7 @@ static struct clocks claim(struct model *model, const struct event *event, bool 
     struct claim claim = {.piece = PIECE_GPU_WORK, .time_ns = length_ns(work->time)};
     savings_claim(&model->savings, model->process, claim);
     if (call && call->role == ROLE_EXEC) {
-        kept.ns[NO_FFT] = 0;
+        kept.ns[NO_FFT] = kept.ns[NO_BLUESTEIN] = 0;
         kept.ns[HALF_FFT] = 0.5;
         claim = (struct claim){PIECE_FFT, call->plan_stack_id, call->shape_id,
                                .time_ns = claim.time_ns};

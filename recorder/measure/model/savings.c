@@ -21,23 +21,25 @@ static const struct {
     size_t column;
     bool by_time;
     bool by_wait;
+    enum scenario baseline; /* from which the gain is counted */
 } gains[] = {
 #define COLUMN(name) offsetof(struct saving_row, name)
-    {NO_PLANNING, PIECE_PLANNING, COLUMN(saved_ns), true, false},
-    {NO_PLANNING_WORK, PIECE_PLANNING, COLUMN(work_saved_ns), true, false},
-    {NO_PLANNING_WAIT, PIECE_PLANNING, COLUMN(wait_saved_ns), false, true},
-    {NO_FIRST_PLAN, PIECE_FIRST_PLAN, COLUMN(saved_ns), true, false},
-    {NO_SIZE_QUERIES, PIECE_SIZE_QUERY, COLUMN(saved_ns), true, true},
-    {NO_RELOADS, PIECE_RELOAD, COLUMN(saved_ns), true, true},
-    {NO_ALLOCATIONS, PIECE_ALLOCATION, COLUMN(saved_ns), true, true},
-    {NO_LOOPS, PIECE_LOOP, COLUMN(saved_ns), true, false},
-    {NO_FFT, PIECE_FFT, COLUMN(saved_ns), true, false},
-    {HALF_FFT, PIECE_FFT, COLUMN(half_saved_ns), true, false},
-    {NO_GLUE, PIECE_GLUE, COLUMN(saved_ns), true, false},
-    {HALF_GLUE, PIECE_GLUE, COLUMN(half_saved_ns), true, false},
-    {NO_TRANSFERS, PIECE_TRANSFER, COLUMN(saved_ns), true, false},
-    {NO_GPU_WORK, PIECE_GPU_WORK, COLUMN(saved_ns), true, false},
-    {HALF_GPU_WORK, PIECE_GPU_WORK, COLUMN(half_saved_ns), true, false},
+    {NO_PLANNING, PIECE_PLANNING, COLUMN(saved_ns), true, false, AS_IT_IS},
+    {NO_PLANNING_WORK, PIECE_PLANNING, COLUMN(work_saved_ns), true, false, AS_IT_IS},
+    {NO_PLANNING_WAIT, PIECE_PLANNING, COLUMN(wait_saved_ns), false, true, AS_IT_IS},
+    {NO_FIRST_PLAN, PIECE_FIRST_PLAN, COLUMN(saved_ns), true, false, AS_IT_IS},
+    {NO_SIZE_QUERIES, PIECE_SIZE_QUERY, COLUMN(saved_ns), true, true, AS_IT_IS},
+    {NO_RELOADS, PIECE_RELOAD, COLUMN(saved_ns), true, true, AS_IT_IS},
+    {NO_ALLOCATIONS, PIECE_ALLOCATION, COLUMN(saved_ns), true, true, AS_IT_IS},
+    {NO_LOOPS, PIECE_LOOP, COLUMN(saved_ns), true, false, AS_IT_IS},
+    {NO_FFT, PIECE_FFT, COLUMN(saved_ns), true, false, AS_IT_IS},
+    {HALF_FFT, PIECE_FFT, COLUMN(half_saved_ns), true, false, AS_IT_IS},
+    {NO_BLUESTEIN, PIECE_FFT, COLUMN(wait_saved_ns), false, true, NO_FFT},
+    {NO_GLUE, PIECE_GLUE, COLUMN(saved_ns), true, false, AS_IT_IS},
+    {HALF_GLUE, PIECE_GLUE, COLUMN(half_saved_ns), true, false, AS_IT_IS},
+    {NO_TRANSFERS, PIECE_TRANSFER, COLUMN(saved_ns), true, false, AS_IT_IS},
+    {NO_GPU_WORK, PIECE_GPU_WORK, COLUMN(saved_ns), true, false, AS_IT_IS},
+    {HALF_GPU_WORK, PIECE_GPU_WORK, COLUMN(half_saved_ns), true, false, AS_IT_IS},
 };
 
 static struct share *share_of(struct savings *savings, struct process *process,
@@ -96,7 +98,8 @@ void savings_settle(struct savings *savings, const struct clocks *end) {
         enum scenario scenario = gains[gain].scenario;
         struct share *first = savings->pieces[gains[gain].piece].first;
         savings->pieces[gains[gain].piece].is_settled = true;
-        double more_ns = end->ns[AS_IT_IS] - end->ns[scenario] - savings->settled.ns[scenario];
+        double more_ns =
+            end->ns[gains[gain].baseline] - end->ns[scenario] - savings->settled.ns[scenario];
         if (!first || fabs(more_ns) < 1)
             continue;
         savings->settled.ns[scenario] += more_ns;

@@ -15,7 +15,8 @@ enum scenario {
     NO_LOOPS,       /* a strided run of executions takes as long as its first two */
     NO_FFT,
     HALF_FFT,
-    NO_GLUE, /* no work that only moves data on the device, and no launch of it */
+    NO_BLUESTEIN, /* as NO_FFT, and none of the further launches that Bluestein's algorithm makes */
+    NO_GLUE,      /* no work that only moves data on the device, and no launch of it */
     HALF_GLUE,
     NO_TRANSFERS, /* between host and device */
     NO_GPU_WORK,
