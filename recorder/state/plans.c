@@ -1,7 +1,6 @@
 #include "recorder/state/plans.h"
 
 #include "base/factors.h"
-
 #include "recorder/state/shapes.h"
 
 enum { DESTROYED_KEPT = 1024 };

@@ -183,19 +183,20 @@ void launch_named(const char *name, int64_t gpu_us) {
     machine.follows_exec = false;
 }
 
-void execute(uint32_t key, uint64_t input, int64_t gpu_us) {
+static void run_kernels(uint32_t key, uint64_t input, int kernels, int64_t each_us) {
     begin(API_cufftExecC2C, key, input);
-    launch_kernel(gpu_us);
-    compute(3);
-    end();
-}
-
-void execute_in_parts(uint32_t key, int kernels, int64_t each_us) {
-    begin(API_cufftExecC2C, key, 0);
     for (int kernel = 0; kernel < kernels; kernel++)
         launch_kernel(each_us);
     compute(3);
     end();
+}
+
+void execute(uint32_t key, uint64_t input, int64_t gpu_us) {
+    run_kernels(key, input, 1, gpu_us);
+}
+
+void execute_in_parts(uint32_t key, int kernels, int64_t each_us) {
+    run_kernels(key, 0, kernels, each_us);
 }
 
 static int64_t run(void (*program)(bool fixed), bool fixed, bool is_recorded) {

@@ -122,8 +122,7 @@ static void skip_tool_time(struct host *host, int64_t tool_ns, int64_t end_ns) {
     host_mark(host, end_ns, false);
 }
 
-/* cuMemUnmap does not wait as cuMemFree does, so a synchronise just before it is part of the free.
- */
+/* Unlike cuMemFree, cuMemUnmap does not wait, so a synchronise just before is part of the free. */
 static void follow_unmapping(struct host *host, const struct call *call) {
     if (call->api == API_cuMemUnmap &&
         call->time.start_ns - call->walk_ns - host->synced_ns < JUST_BEFORE_NS) {

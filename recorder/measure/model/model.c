@@ -51,7 +51,7 @@ void model_close(struct measures *measures, const struct event *event) {
     struct model *model = measures->model;
     savings_clear(&model->savings);
     for (size_t i = 0; i < model->host_count; i++) {
-        history_clear(&model->hosts[i]->marks);
+        host_clear(model->hosts[i]);
         free(model->hosts[i]);
     }
     free(model);

@@ -15,20 +15,15 @@ struct mark {
     bool in_loop;
 };
 
-enum { KEPT_CALLBACKS = 40, STEPS_IN_PACE = 16 };
-
 /* The callbacks that a thread has asked for. A step is from one to the next. */
 struct callbacks {
-    int64_t asked_ns[KEPT_CALLBACKS];
-    size_t count;
-    int64_t free_steps_ns[STEPS_IN_PACE]; /* the latest in which it was not held back */
-    size_t free_count;
-    double pace_ns;         /* their mean */
-    struct clocks lead;     /* the thread's, at its latest callback */
-    uint32_t ran_us;        /* its processor time then, which wraps round */
-    struct clocks presumed; /* what it has gained since, from waits that were not seen */
-    int64_t doubtful_ns;    /* the length of one that only its sleep can confirm, or 0 */
-    int64_t work_launch_ns; /* these two are of its work that started last */
+    struct history asked;      /* when it asked for each, as int64_t */
+    struct history free_steps; /* the lengths of the latest in which it was not held back */
+    struct clocks lead;        /* the thread's, at its latest callback */
+    uint32_t ran_us;           /* its processor time then, which wraps round */
+    struct clocks presumed;    /* what it has gained since, from waits that were not seen */
+    int64_t doubtful_ns;       /* the length of one that only its sleep can confirm, or 0 */
+    int64_t work_launch_ns;    /* these two are of its work that started last */
     int64_t work_end_ns;
 };
 
@@ -104,6 +99,9 @@ struct model {
 /* The thread, which is doing something at `time_ns`. It may have waited unseen until then. */
 struct host *host_at(struct model *model, uint32_t tid, int64_t time_ns);
 
+/* Frees what it holds. */
+void host_clear(struct host *host);
+
 /* From now on the two are one thread, unless either is already paired. */
 void hosts_pair(struct model *model, uint32_t forward_tid, uint32_t backward_tid);
 
@@ -115,6 +113,8 @@ void host_move_to(struct host *host, const struct moment *moment, int64_t time_n
 /* Call it whenever `lead` has changed. */
 void host_mark(struct host *host, int64_t time_ns, bool in_loop);
 const struct mark *host_mark_at(const struct host *host, int64_t time_ns);
+
+struct callbacks callbacks_start(void);
 
 /* The thread asks for a callback, and may have slept since the last until the GPU caught up. */
 void callbacks_take(const struct model *model, struct host *host, const struct call *call);

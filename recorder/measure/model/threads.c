@@ -54,6 +54,12 @@ struct moment model_end(const struct model *model) {
     return end;
 }
 
+void host_clear(struct host *host) {
+    history_clear(&host->marks);
+    history_clear(&host->callbacks.asked);
+    history_clear(&host->callbacks.free_steps);
+}
+
 /* The thread that has been silent longest makes way. */
 static struct host *free_host(struct model *model) {
     if (model->host_count < MOST_HOSTS)
@@ -64,7 +70,7 @@ static struct host *free_host(struct model *model) {
     struct moment last = host_moment(oldest, oldest->last_ns);
     if (oldest->is_worker)
         moment_join(&model->forgotten, &last);
-    history_clear(&oldest->marks);
+    host_clear(oldest);
     return oldest;
 }
 
@@ -77,6 +83,7 @@ static struct host *add_host(struct model *model, uint32_t tid, int64_t time_ns)
     *host = (struct host){.tid = tid,
                           .last_ns = time_ns,
                           .marks = HISTORY(struct mark, MARKS_KEPT),
+                          .callbacks = callbacks_start(),
                           .quickest_launch_ns = INT64_MAX,
                           .cupti_launch_ns = INFINITY};
     host_move_to(host, &start, time_ns);
@@ -160,8 +167,7 @@ static void end_silence(struct model *model, struct host *host, int64_t time_ns)
     } else
         return;
     struct clocks before = host->lead;
-    /* A launch is seen only when its work starts, so the thread may have woken to make one already.
-     */
+    /* A launch is seen only when its work starts, so the thread may have made one since it woke. */
     host_move_to(host, &woke, host->last_ns + (time_ns - host->last_ns) / 2);
     FOR_SCENARIOS (s)
         host->callbacks.presumed.ns[s] += host->lead.ns[s] - before.ns[s];
