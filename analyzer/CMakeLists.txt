@@ -1,2 +1,2 @@
 fftscope_folder(fftscope_analyzer)
-target_link_libraries(fftscope_analyzer PUBLIC fftscope_schema)
+target_link_libraries(fftscope_analyzer PUBLIC fftscope_schema fftscope_cuda)

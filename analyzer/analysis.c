@@ -4,9 +4,9 @@
 #include "analyzer/findings/phase.h"
 #include "analyzer/findings/suppress.h"
 #include "analyzer/plans/plan_sums.h"
-#include "analyzer/plans/sizes.h"
 #include "analyzer/spikes/spikes.h"
 #include "analyzer/summary/sections.h"
+#include "cuda/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +16,22 @@ extern const char plan_groups_sql[], gains_sql[], cacheable_sql[], line_runs_sql
 static void sql_largest_factor(sqlite3_context *context, int count, sqlite3_value **arguments) {
     (void)count;
     sqlite3_result_int64(context, largest_factor(sqlite3_value_int64(arguments[0])));
+}
+
+/* padded_ns(type, nx, ny, nz, moving_ns): about how long an execution takes after padding to good
+ * sizes, given the time to move its data once at the memory's peak speed. */
+static void sql_padded_ns(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    struct shape shape = {0};
+    const char *type = (const char *)sqlite3_value_text(arguments[0]);
+    while (shape.rank < SHAPE_MAX_RANK &&
+           (shape.sizes[shape.rank] = sqlite3_value_int64(arguments[1 + shape.rank])))
+        shape.rank++;
+    struct execution_estimate padded = {0};
+    if (type && shape_read_type(type, &shape))
+        padded = estimate_padded(&shape);
+    sqlite3_result_double(
+        context, fmax(padded.least_ns, padded.traffic * sqlite3_value_double(arguments[4])));
 }
 
 /* gpu_saving(spared_ns, all_ns, gain, half_gain): what the run gains when a piece of GPU work gets
@@ -81,6 +97,8 @@ struct analysis *analyze(sqlite3 *trace, const char *path, const struct analysis
         context.options = *options;
     sqlite3_create_function(trace, "largest_factor", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                             sql_largest_factor, NULL, NULL);
+    sqlite3_create_function(trace, "padded_ns", 5, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                            sql_padded_ns, NULL, NULL);
     sqlite3_create_function(trace, "gpu_saving", 4, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                             sql_gpu_saving, NULL, NULL);
     /* The working tables are temporary, and the rollback takes them away. */

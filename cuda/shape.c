@@ -98,6 +98,18 @@ const char *shape_precision_name(const struct shape *shape) {
     return precisions[shape->precision].name;
 }
 
+bool shape_read_type(const char *text, struct shape *shape) {
+    for (shape->precision = 0; shape->precision < PRECISION_COUNT; shape->precision++)
+        for (shape->transform = 0; shape->transform < TRANSFORM_COUNT; shape->transform++) {
+            char spelt_out[16];
+            snprintf(spelt_out, sizeof spelt_out, "%s-%s", shape_transform_name(shape),
+                     shape_precision_name(shape));
+            if (strcasecmp(text, shape_type_name(shape)) == 0 || strcasecmp(text, spelt_out) == 0)
+                return true;
+        }
+    return false;
+}
+
 int shape_data_type(const struct shape *shape, bool real) {
     return real ? precisions[shape->precision].real_type
                 : precisions[shape->precision].complex_type;

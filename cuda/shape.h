@@ -64,6 +64,9 @@ const char *shape_type_name(const struct shape *shape);
 const char *shape_transform_name(const struct shape *shape);
 const char *shape_precision_name(const struct shape *shape);
 
+/* Sets its transform and precision from "c2c", "D2Z" or "r2c-fp16", or returns false. */
+bool shape_read_type(const char *text, struct shape *shape);
+
 /* The cudaDataType of its real or its complex numbers. */
 int shape_data_type(const struct shape *shape, bool real);
 

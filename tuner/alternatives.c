@@ -1,6 +1,6 @@
 #include "tuner/alternatives.h"
 
-#include "analyzer/plans/sizes.h"
+#include "cuda/sizes.h"
 #include "tuner/numbers.h"
 
 #include <math.h>
@@ -58,14 +58,12 @@ static void add_size(struct tuned_shape *tuned, const char *verb, int64_t (*near
     struct transform transform = tuned->trials[0].transform;
     struct shape *shape = &transform.shape;
     double points = shape_points(shape);
-    *shape = shape_packed(*shape);
+    *shape = shape_resized(shape_packed(*shape), nearby);
     char change[80];
     int used = snprintf(change, sizeof change, "%s to", verb);
-    for (uint32_t axis = 0; axis < shape->rank; axis++) {
-        shape->sizes[axis] = nearby(shape->sizes[axis]);
+    for (uint32_t axis = 0; axis < shape->rank; axis++)
         used += snprintf(change + used, sizeof change - (size_t)used, "%c%lld", axis ? 'x' : ' ',
                          (long long)shape->sizes[axis]);
-    }
     for (size_t i = 0; i < tuned->trial_count; i++)
         if (memcmp(tuned->trials[i].transform.shape.sizes, shape->sizes, sizeof shape->sizes) == 0)
             return;

@@ -42,18 +42,6 @@ bool shape_read_sizes(const char *text, struct shape *shape) {
     return !*text;
 }
 
-bool shape_read_type(const char *text, struct shape *shape) {
-    for (shape->precision = 0; shape->precision < PRECISION_COUNT; shape->precision++)
-        for (shape->transform = 0; shape->transform < TRANSFORM_COUNT; shape->transform++) {
-            char spelt_out[16];
-            snprintf(spelt_out, sizeof spelt_out, "%s-%s", shape_transform_name(shape),
-                     shape_precision_name(shape));
-            if (strcasecmp(text, shape_type_name(shape)) == 0 || strcasecmp(text, spelt_out) == 0)
-                return true;
-        }
-    return false;
-}
-
 bool shape_is_plausible(const struct shape *shape) {
     if (!shape_is_valid(shape) || shape->batch < 1)
         return false;

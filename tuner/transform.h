@@ -12,10 +12,8 @@ struct transform {
 
 enum side { SIDE_IN, SIDE_OUT };
 
-/* These read a part of a shape, and return false for what is not one. The first takes "2048x1024";
- * the second "c2c", "D2Z" or "r2c-fp16". */
+/* Sets its rank and sizes from "2048x1024", or returns false. */
 bool shape_read_sizes(const char *text, struct shape *shape);
-bool shape_read_type(const char *text, struct shape *shape);
 
 /* Whether its numbers are positive, and small enough for any GPU to hold. */
 bool shape_is_plausible(const struct shape *shape);

@@ -2,7 +2,7 @@
 #include "analyzer/rules/failure_parts.h"
 
 #include "analyzer/findings/remedy.h"
-#include "base/factors.h"
+#include "cuda/sizes.h"
 
 /* With less than this free, the driver may refuse even its smallest block, of 2 MiB. */
 enum { FULL_GPU_BYTES = 4 << 20 };

@@ -39,9 +39,11 @@ static const struct {
     [CAUSE_HOST_DELAY] =
         {0.10, "The time went on the host between launches, outside any recorded call.",
          "Look for I/O, locks, page faults or garbage collection between the frame's launches."},
-    [CAUSE_MODULE_LOAD] = {0.02, "A module was being loaded or unloaded.",
-                           "Load modules, and run each kernel once, before the loop; or set "
-                           "CUDA_MODULE_LOADING=EAGER."},
+    [CAUSE_MODULE_LOAD] =
+        {0.02, "A module was being loaded or unloaded.",
+         "Load modules, and run each kernel once, before the loop. For kernels that are "
+         "built into the program or its libraries, CUDA_MODULE_LOADING=EAGER does that, but "
+         "the start takes longer."},
     [CAUSE_JIT] =
         {0.02, "The driver was compiling a kernel.",
          "Run each kernel once before the loop, or build it for this GPU's architecture."},

@@ -9,23 +9,31 @@ WITH step AS (
     FROM step WHERE role = 'exec' GROUP BY process_id
 ), freeing AS (
     -- Memory from cuMemCreate lasts until it is unmapped, even if its handle is released at once.
-    -- One block may be made of many pages, and is then given its access in one call.
     SELECT process_id, iif(name = 'cuMemFree', 'cuMemAlloc', 'cuMemCreate') AS allocator,
            total((name IN ('cuMemFree', 'cuMemUnmap')) * count) AS frees,
            total((name <> 'cuMemCreate') * total_ns) AS rest_ns,
            total((name IN ('cuMemFree', 'cuMemSetAccess')) * count) AS blocks,
-           total((name IN ('cuMemFree', 'cuMemCreate')) * count) AS pages,
            min(CASE WHEN name IN ('cuMemFree', 'cuMemUnmap') AND count > 1 THEN first_ns END)
                AS first_free_ns
     FROM step
     WHERE name IN ('cuMemFree', 'cuMemCreate', 'cuMemAddressReserve', 'cuMemMap', 'cuMemSetAccess',
                    'cuMemUnmap', 'cuMemRelease', 'cuMemAddressFree')
     GROUP BY 1, 2
+), paging AS (
+    -- One block may be made of many pages, and is then given its access in one call. A site that
+    -- creates pages goes with the next site on its thread to give access.
+    SELECT id, max(1, total((name = 'cuMemCreate') * count) OVER mapping
+                      / max(1, total((name = 'cuMemSetAccess') * count) OVER mapping)) AS pages
+    FROM (SELECT *, total(name = 'cuMemSetAccess')
+                        OVER (PARTITION BY thread_id ORDER BY first_ns DESC) AS mapper
+          FROM step WHERE name IN ('cuMemCreate', 'cuMemSetAccess'))
+    WINDOW mapping AS (PARTITION BY thread_id, mapper)
 ), churn AS (
     SELECT c.*, frees, rest_ns / blocks AS rest_each_ns, first_free_ns,
-           round(count * min(1, blocks / pages)) AS rounds,
-           total_ns - first_duration_ns - (max(1, pages / blocks) - 1) * total_ns / count AS again_ns
+           round(count / coalesce(pages, 1)) AS rounds,
+           total_ns - first_duration_ns - (coalesce(pages, 1) - 1) * total_ns / count AS again_ns
     FROM priced_call c JOIN freeing f ON (f.process_id, allocator) = (c.process_id, c.name)
+    LEFT JOIN paging USING (id)
 )
 SELECT coalesce(site_group.id, -s.site_id, 0) AS key, process_id, stack_id, shape_id,
        CAST(rounds AS INTEGER) AS count, gain * again_ns AS cost_ns,

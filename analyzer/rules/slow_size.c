@@ -3,6 +3,7 @@
 
 #include "analyzer/findings/remedy.h"
 #include "analyzer/plans/sizes.h"
+#include "cuda/sizes.h"
 
 extern const char slow_size_sql[];
 
@@ -32,14 +33,13 @@ static bool describe(struct blame *blame) {
     if (!bluestein)
         blame->finding.severity = SEVERITY_INFO;
 
-    int64_t above[MAX_RANK] = {0};
-    int64_t below[MAX_RANK] = {0};
+    struct shape slow = {.rank = (uint32_t)shape->rank,
+                         .transform =
+                             text_is(shape->transform, "C2C") ? TRANSFORM_C2C : TRANSFORM_R2C};
     const char *factors = "";
     for (int i = 0; i < shape->rank; i++) {
-        long long size = shape->sizes[i];
+        long long size = slow.sizes[i] = shape->sizes[i];
         long long factor = largest_factor(size);
-        above[i] = good_size_above(size);
-        below[i] = good_size_below(size);
         if (factor > LARGEST_FAST_FACTOR)
             factors = arena_text(context->arena, "%s%s%lld %s", factors, factors[0] ? " and " : "",
                                  size, fault_of(context, size, factor));
@@ -55,13 +55,15 @@ static bool describe(struct blame *blame) {
                      DURATION(shape->gpu_each_ns), BYTES(shape->work_bytes));
     else
         add_evidence(blame, "Without GPU times its cost is not known.");
+    struct shape above = shape_resized(slow, good_size_above);
+    struct shape below = shape_resized(slow, good_size_below);
     blame->finding.changes_result = true;
     choose_remedy(blame, remedies,
                   arena_text(context->arena,
                              "Pad to %s, or cut to %s. Padding changes the result, as does "
                              "cutting: the frequencies move.",
-                             sizes_text(context, above, shape->rank),
-                             sizes_text(context, below, shape->rank)));
+                             sizes_text(context, above.sizes, shape->rank),
+                             sizes_text(context, below.sizes, shape->rank)));
     return true;
 }
 

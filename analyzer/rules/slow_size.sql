@@ -1,14 +1,14 @@
--- A good size is taken to be 8 times as fast as one for which Bluestein's algorithm needs a work
--- area, 4 times as fast as a shorter one, and twice as fast as one with a factor from 37 to 127. It
--- is never taken to pass 70% of the memory's speed, which each dimension goes through once.
+-- A good size takes what padded_ns estimates. On a GPU that is slower than that assumes, it is still
+-- at most 8 times as fast as one for which Bluestein's algorithm needs a work area, 4 times as fast
+-- as a shorter one, and twice as fast as one with a factor from 37 to 127.
 CREATE TEMP TABLE blame AS
 WITH slow AS (
     SELECT n.*, worst_factor,
            max(0, timed_ns - max(timed_ns / CASE WHEN worst_factor <= 127 THEN 2
                                                  WHEN work_bytes > 0 THEN 8 ELSE 4 END,
-                                 coalesce(timed_execs * z.bytes * z.rank / bytes_per_ns / 0.7, 0)))
+                                 timed_execs * padded_ns(h.type, nx, ny, nz, z.bytes / bytes_per_ns)))
                AS spared_gpu_ns
-    FROM priced_group n JOIN shape_size z ON z.id = shape_id
+    FROM priced_group n JOIN shape_size z ON z.id = shape_id JOIN shape h ON h.id = z.id
     WHERE worst_factor >= 37 AND ran
       -- The fix for those rules pads to good sizes already.
       AND group_id NOT IN (SELECT group_id FROM planning_claim

@@ -55,7 +55,9 @@ struct cufft_call {
     uint64_t work_area; /* that the program gave the plan, or 0 */
     int64_t plan_key;
     int64_t plan_stack_id;
-    uint32_t captured; /* how many of its launches a graph has captured so far */
+    int64_t launched_ns; /* when the launch of its latest work to start ended, or 0 */
+    uint32_t launches;   /* how much of its work has started */
+    uint32_t captured;   /* how many of its launches a graph has captured so far */
     enum role role;
     uint8_t good_kernels; /* of its plan */
     bool spans_devices;
@@ -152,6 +154,7 @@ struct event {
             /* From state/. */
             int64_t thread_id;               /* that launched it, or 0 */
             const struct cufft_call *within; /* or NULL */
+            int64_t preparing_ns;            /* since the launch before it in that call, or 0 */
             /* When it could have started, had nothing but the program's own work been in its way;
              * or NONE if that cannot be told. */
             int64_t ready_ns;

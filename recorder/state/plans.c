@@ -1,6 +1,6 @@
 #include "recorder/state/plans.h"
 
-#include "base/factors.h"
+#include "cuda/sizes.h"
 #include "recorder/state/shapes.h"
 
 enum { DESTROYED_KEPT = 1024 };
@@ -82,7 +82,7 @@ static void give_up_work_area(struct plans *plans, const struct plan *plan) {
 static uint8_t good_kernels_of(const struct shape *shape) {
     for (uint32_t axis = 0; axis < shape->rank; axis++)
         if (largest_factor(shape->sizes[axis]) > LARGEST_DIRECT_FACTOR)
-            return (uint8_t)(shape->rank + (shape->transform != TRANSFORM_C2C));
+            return (uint8_t)estimate_padded(shape).kernels;
     return 0;
 }
 

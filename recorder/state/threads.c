@@ -106,12 +106,12 @@ static void retire(struct threads *threads, struct thread *thread) {
     *(struct thread **)history_add(&threads->ended) = thread;
 }
 
-static const struct cufft_call *call_of_age(const struct thread *thread, size_t age) {
+static struct cufft_call *call_of_age(const struct thread *thread, size_t age) {
     return history_back(&thread->calls, age);
 }
 
 /* The call is nearly always one of the last few, so the search widens from there. */
-static const struct cufft_call *call_at(const struct thread *thread, int64_t time_ns) {
+static struct cufft_call *call_at(const struct thread *thread, int64_t time_ns) {
     size_t count = thread ? thread->calls.count : 0;
     size_t young = 0;
     size_t old = 0;
@@ -126,7 +126,7 @@ static const struct cufft_call *call_at(const struct thread *thread, int64_t tim
         else
             old = middle;
     }
-    const struct cufft_call *call = old < count ? call_of_age(thread, old) : NULL;
+    struct cufft_call *call = old < count ? call_of_age(thread, old) : NULL;
     return call && call->time.end_ns >= time_ns ? call : NULL;
 }
 
@@ -239,7 +239,13 @@ void threads_locate_work(struct state *state, struct event *event) {
     const struct launch *launch = &event->work.work->launch;
     const struct thread *thread = launch->correlation ? find(state->threads, launch->tid) : NULL;
     event->work.thread_id = thread ? thread->id : 0;
-    event->work.within = call_at(thread, launch_moment_ns(launch));
+    struct cufft_call *call = call_at(thread, launch_moment_ns(launch));
+    event->work.within = call;
+    if (!call)
+        return;
+    event->work.preparing_ns =
+        call->launches++ ? most(0, launch->time.start_ns - call->launched_ns) : 0;
+    call->launched_ns = launch->time.end_ns;
 }
 
 int64_t threads_id(const struct threads *threads, uint32_t ring) {

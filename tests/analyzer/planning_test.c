@@ -229,10 +229,17 @@ static void mapped_memory_is_churn_by_its_blocks_and_once_it_is_unmapped(void **
     put("event_kind", "name = 'cuMemCreate', role = 'alloc', count = 1000, total_ns = 40000000, "
                       "first_ns = 10, last_ns = 880");
     put("event_kind", "name = 'cuMemRelease', role = 'free', count = 1000, first_ns = 15");
-    int access = put("event_kind", "name = 'cuMemSetAccess', role = 'map', count = 100");
+    int access =
+        put("event_kind", "name = 'cuMemSetAccess', role = 'map', count = 100, first_ns = 12");
     analyzed();
     assert_int_equal(count_findings("scratch-churn"), 0);
     put("event_kind", "name = 'cuMemUnmap', role = 'map', count = 1000, first_ns = 30");
+    analyzed();
+    assert_int_equal(only_finding("scratch-churn")->count, 100);
+    /* A pool of many pages that was mapped once. */
+    put("event_kind",
+        "name = 'cuMemCreate', role = 'alloc', count = 6000, first_ns = 1, last_ns = 4");
+    put("event_kind", "name = 'cuMemSetAccess', role = 'map', count = 1, first_ns = 5");
     analyzed();
     assert_int_equal(only_finding("scratch-churn")->count, 100);
     sql("UPDATE event_kind SET count = 2 WHERE id = %d", access);

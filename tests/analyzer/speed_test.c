@@ -22,6 +22,38 @@ static void a_large_prime_is_a_slow_size(void **state) {
     assert_true(says(only_finding("slow-size"), "17947 has no small factor;"));
 }
 
+static void a_real_axis_is_padded_to_an_even_size(void **state) {
+    (void)state;
+    put_runs_of(2018);
+    assert_true(says(only_finding("slow-size"), "Pad to 2025, or cut to 2016."));
+    sql("UPDATE shape SET type = 'R2C', transform = 'R2C'");
+    analyzed();
+    assert_true(says(only_finding("slow-size"), "Pad to 2048, or cut to 2016."));
+    put_runs_of(2027);
+    sql("UPDATE shape SET type = 'C2R', transform = 'C2R'");
+    analyzed();
+    assert_true(says(only_finding("slow-size"), "Pad to 2048, or cut to 2016."));
+}
+
+/* The times are those of an H200, for the slow size and for the padded one. */
+static void the_spared_time_is_near_the_measured_one(void **state) {
+    (void)state;
+    static const struct {
+        int length, batch, slow_ns, padded_ns;
+    } cases[] = {{1021, 1, 5500, 1800},        {21001, 1, 20300, 12900},
+                 {10007, 256, 213100, 20600},  {47981, 256, 921200, 202300},
+                 {65521, 256, 692700, 155700}, {16000057, 1, 1461100, 266400}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        sql("DELETE FROM plan");
+        put("plan", "shape_id = %d, exec_count = 1000, gpu_ns = 1000 * %d, work_bytes = 1",
+            put_length(cases[i].length, cases[i].batch), cases[i].slow_ns);
+        analyzed();
+        int64_t spared_ns = INT64_C(1000) * (cases[i].slow_ns - cases[i].padded_ns);
+        assert_in_range(only_finding("slow-size")->spared_gpu_ns, spared_ns * 7 / 10,
+                        spared_ns * 11 / 10);
+    }
+}
+
 static void small_factors_are_no_fault(void **state) {
     (void)state;
     put_runs_of(1000);
@@ -138,6 +170,8 @@ static void throughput_is_judged_against_the_device(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TRACE_TEST(a_large_prime_is_a_slow_size),
+        TRACE_TEST(a_real_axis_is_padded_to_an_even_size),
+        TRACE_TEST(the_spared_time_is_near_the_measured_one),
         TRACE_TEST(small_factors_are_no_fault),
         TRACE_TEST(a_strided_loop_is_unbatched),
         TRACE_TEST(the_batched_call_is_one_that_can_exist),

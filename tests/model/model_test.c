@@ -90,6 +90,15 @@ static void bluestein(bool fixed) {
     }
 }
 
+static void bluestein_on_streams(bool fixed) {
+    launches_take(200);
+    uint32_t key = plan(fixed ? 1024 : 1021, 400);
+    for (int round = 0; round < 1000; round++) {
+        on_stream(round % 4);
+        execute_in_parts(key, fixed ? 1 : 4, 600);
+    }
+}
+
 static void a_good_size_also_saves_the_launches_of_bluesteins_algorithm(void **state) {
     (void)state;
     for (int waits = 0; waits < 2; waits++)
@@ -98,6 +107,7 @@ static void a_good_size_also_saves_the_launches_of_bluesteins_algorithm(void **s
                 how = (__typeof__(how)){1000, gpu_us, host_us, waits};
                 assert_predicts(bluestein, "slow-size", ROOMY);
             }
+    assert_predicts(bluestein_on_streams, "slow-size", ROOMY);
 }
 
 static void mapped_scratch(bool fixed) {
@@ -129,6 +139,19 @@ static void mapped_results(bool fixed) {
     }
 }
 
+static void copied_results(bool fixed) {
+    uint32_t key = plan(1024, 400);
+    for (int round = 0; round < 500; round++) {
+        if (!round || !fixed)
+            map_block();
+        execute(key, 0, 1000);
+        copy_to_host(500);
+        if (!fixed)
+            unmap_block();
+        compute(1500);
+    }
+}
+
 static void the_wait_before_an_unmapping_is_part_of_the_free(void **state) {
     (void)state;
     for (int waits = 0; waits < 2; waits++)
@@ -137,6 +160,7 @@ static void the_wait_before_an_unmapping_is_part_of_the_free(void **state) {
             assert_true(assert_predicts(mapped_scratch, "scratch-churn", ROOMY)->cost_ns > 0);
         }
     assert_predicts(mapped_results, "scratch-churn", ROOMY);
+    assert_predicts(copied_results, "scratch-churn", ROOMY);
 }
 
 static void gpu_time_behind_the_host_is_given_as_that(void **state) {

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-enum { US = 1000, THREADS = 4, QUEUE = 1000, LAUNCH_NS = 100, MOST_ITEMS = 1 << 19 };
+enum { US = 1000, THREADS = 4, STREAMS = 4, QUEUE = 1000, LAUNCH_NS = 100, MOST_ITEMS = 1 << 19 };
 
 static struct item {
     int64_t time_ns;
@@ -32,6 +32,8 @@ static struct {
     int64_t ran_us[THREADS];
     int64_t launch_ns;
     int64_t gpu_free_ns;
+    uint32_t stream;
+    int64_t streams_free_ns[STREAMS];
     int64_t ends_ns[QUEUE];
     uint32_t launches;
     uint32_t plans;
@@ -169,10 +171,26 @@ void launch_kernel(int64_t gpu_us) {
                             machine.launches,
                             .tid = (uint32_t)machine.thread + 1};
     NOW = launch.time.end_ns;
-    int64_t start_ns = most(NOW + US, machine.gpu_free_ns + US / 2);
-    *oldest_ns = machine.gpu_free_ns = start_ns + gpu_us * US;
-    add(-1, start_ns)->work = (struct work){{start_ns, *oldest_ns}, launch, .size = 1};
+    int64_t *free_ns = &machine.streams_free_ns[machine.stream];
+    int64_t start_ns = most(NOW + US, *free_ns + US / 2);
+    *oldest_ns = *free_ns = start_ns + gpu_us * US;
+    machine.gpu_free_ns = most(machine.gpu_free_ns, *free_ns);
+    add(-1, start_ns)->work =
+        (struct work){{start_ns, *oldest_ns}, launch, .size = 1, .stream = machine.stream};
     machine.may_wait = true;
+}
+
+void on_stream(int stream) {
+    machine.stream = (uint32_t)stream;
+}
+
+void copy_to_host(int64_t gpu_us) {
+    begin(API_cuMemcpyDtoH, 0, 0);
+    launch_kernel(gpu_us);
+    items[machine.count - 1].work.type = WORK_DEVICE_TO_HOST;
+    NOW = machine.gpu_free_ns + US;
+    machine.may_wait = false;
+    end();
 }
 
 void launch_named(const char *name, int64_t gpu_us) {
@@ -185,8 +203,10 @@ void launch_named(const char *name, int64_t gpu_us) {
 
 static void run_kernels(uint32_t key, uint64_t input, int kernels, int64_t each_us) {
     begin(API_cufftExecC2C, key, input);
-    for (int kernel = 0; kernel < kernels; kernel++)
+    for (int kernel = 0; kernel < kernels; kernel++) {
+        NOW += kernel ? machine.launch_ns / 4 : 0;
         launch_kernel(each_us);
+    }
     compute(3);
     end();
 }

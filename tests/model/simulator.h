@@ -17,12 +17,19 @@ void destroy(uint32_t key, int64_t time_us);
 /* It compiles before it waits, and takes 100 us besides. */
 uint32_t plan_and_compile(int length, int64_t compile_us);
 
-/* A launch waits for room once a thousand kernels are queued. */
+/* A launch waits for room once a thousand kernels are queued. Between the parts of an execution
+ * lies a quarter of the time of a launch. */
 void execute(uint32_t key, uint64_t input, int64_t gpu_us);
 void execute_in_parts(uint32_t key, int kernels, int64_t each_us);
 void launch_kernel(int64_t gpu_us);
 void launch_named(const char *name, int64_t gpu_us);
 void synchronise(void);
+
+/* It waits until it is done. */
+void copy_to_host(int64_t gpu_us);
+
+/* Work goes to the stream last chosen, at first 0. Streams do not slow each other. */
+void on_stream(int stream);
 
 /* A block of virtual memory, in steps that take 20 us each and do not wait for the GPU. */
 void map_block(void);

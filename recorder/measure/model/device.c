@@ -47,14 +47,15 @@ static struct moment work_before(const struct model *model, const struct work *w
     return before;
 }
 
-/* A launch that a transform of a good size would not have made takes `own_ns` from the host. */
-static void follow_bluestein(struct model *model, struct host *host, const struct cufft_call *call,
+/* A launch that a transform of a good size would not have made takes `own_ns` from the host, and
+ * some more for cuFFT to prepare it. If that is longer than the launch, something else held it up.
+ */
+static void follow_bluestein(struct model *model, struct host *host, const struct event *event,
                              double own_ns) {
-    if (host->launching_call_ns != call->time.start_ns)
-        host->launches_in_call = 0;
-    host->launching_call_ns = call->time.start_ns;
-    if (++host->launches_in_call <= call->good_kernels)
+    const struct cufft_call *call = event->work.within;
+    if (!call || !call->good_kernels || call->launches <= call->good_kernels)
         return;
+    own_ns += fmin((double)event->work.preparing_ns, own_ns);
     host->launch_lead.ns[NO_BLUESTEIN] += own_ns;
     savings_claim(
         &model->savings, model->process,
@@ -81,8 +82,8 @@ static void take_launch(struct model *model, struct host *host, const struct eve
     double lost_ns = cupti_ns + (double)(is_deep ? most(0, took_ns - 2 * quickest_ns) : 0);
     FOR_SCENARIOS (s)
         host->launch_lead.ns[s] += s == NO_LOOPS && in_loop ? 0 : lost_ns;
-    if (event->work.within && event->work.within->good_kernels && !work->in_graph)
-        follow_bluestein(model, host, event->work.within, fmax(0, (double)took_ns - lost_ns));
+    if (!work->in_graph)
+        follow_bluestein(model, host, event, fmax(0, (double)took_ns - lost_ns));
     if (only_moves_data(event->work.movement) && !work->in_graph) {
         host->launch_lead.ns[NO_GLUE] += (double)took_ns - lost_ns;
         host->launch_lead.ns[HALF_GLUE] += ((double)took_ns - lost_ns) / 2;

@@ -75,7 +75,7 @@ static void replay(struct host *host, const struct call *call, struct effect eff
         end.at.ns[s] = (waits ? later(start.at.ns[s], awaited->at.ns[s]) : start.at.ns[s]) +
                        (effect.without_work & IN(s) ? 0 : work_ns + (waits ? 0 : held_ns));
     }
-    if (call->role == ROLE_SYNC) {
+    if (call->role == ROLE_SYNC && api_entries[call->api].form != FORM_LAUNCH) {
         host->sync_ns = end.at.ns[NO_ALLOCATIONS] - start.at.ns[NO_ALLOCATIONS];
         host->synced_ns = end.recorded_ns;
     }

@@ -49,8 +49,6 @@ struct host {
     int64_t quickest_launch_ns;
     double cupti_launch_ns; /* what CUPTI added to its last launch */
     uint32_t last_correlation;
-    int64_t launching_call_ns; /* the start of the cuFFT call that made its last launch */
-    uint32_t launches_in_call;
     struct {
         int64_t plan_key;
         int64_t start_ns;
