@@ -9,9 +9,10 @@ static const struct remedy remedies[] = {
     {"pytorch", "Order the streams with Stream.wait_stream, or run this shape on one stream.",
      NULL},
     {"cupy",
-     "CuPy's cache gives every stream of a thread the same plan. Make one for each stream, and "
-     "run that stream's transforms under `with plan:`. Give the axes that they use:",
-     "$"},
+     "CuPy's cache gives every stream of a thread the same plan, even through get_fft_plan. Make "
+     "one for each stream, and run that stream's transforms under `with plan:`. Give the axes "
+     "that they use:",
+     "cupy.fft.config.get_plan_cache().clear(); $"},
     {NULL,
      "Make a plan for each stream, give each stream its own work area with cufftSetWorkArea, or "
      "order the streams with cudaStreamWaitEvent.",
