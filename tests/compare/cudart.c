@@ -58,6 +58,10 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags) {
     return enter() ?: (cudaError_t)cuStreamCreate(pStream, flags);
 }
 
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    return (cudaError_t)cuStreamDestroy(stream);
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return (cudaError_t)cuStreamSynchronize(stream);
 }

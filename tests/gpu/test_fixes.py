@@ -3,96 +3,16 @@
 The savings are checked as plans and bytes here, and as time by bench/accuracy.py."""
 
 import sys
-import textwrap
 
 import harness
 import reproducers
+from computed_fixes import ComputedFixes
+from fix_scripts import FixCase, freed_bytes
 from harness import result_of
 from printed_fixes import PrintedFixes
 
-# Each script runs `fix()` where the advice says, and ends with `done(array)`.
-COMMON = """
-import contextlib, sys, time, numpy
-def fix():
-    exec(sys.argv[1], globals())
-def noise(*shape, dtype="complex64"):
-    return numpy.random.default_rng(1).uniform(-1, 1, shape).astype(dtype)
-def done(array):
-    weights = numpy.linspace(1, 2, array.size).reshape(array.shape)
-    print(f"result={abs(array * weights).mean()} held_bytes={held_bytes()}")
-def go_on(step):
-    end = time.monotonic() + 15
-    while time.monotonic() < end:
-        step()
-        time.sleep(0.01)
-    return step()
-def fill_memory():
-    blocks = []
-    for power in range(37, 20, -1):
-        with contextlib.suppress(MemoryError, RuntimeError):
-            while True:
-                blocks.append(allocate(1 << power))
-    return blocks
-"""
-PRELUDES = {
-    "torch": """
-import torch
-device, cache = 0, torch.backends.cuda.cufft_plan_cache[0]
-def on_gpu(array):
-    return torch.from_numpy(array).cuda()
-def allocate(size):
-    return torch.empty(size, dtype=torch.uint8, device="cuda")
-Stream, on_stream = torch.cuda.Stream, torch.cuda.stream
-def held_bytes():
-    free, total = torch.cuda.mem_get_info()
-    return total - free
-""",
-    "cupy": """
-import cupy, cupyx.scipy.fft
-cache, on_gpu = cupy.fft.config.get_plan_cache(), cupy.asarray
-held_bytes, allocate = cupy.get_default_memory_pool().used_bytes, cupy.cuda.alloc
-def Stream():
-    return cupy.cuda.Stream(non_blocking=True)
-def on_stream(stream):
-    return stream
-""",
-    "jax": """
-import jax
-on_gpu = jax.numpy.asarray
-def held_bytes():
-    return 0
-"""}
 
-
-def freed_bytes(faulty, fixed):
-    return (harness.figure("held_bytes", faulty.run.stdout)
-            - harness.figure("held_bytes", fixed.run.stdout))
-
-
-class FixCase(harness.GpuCase):
-    variables = {"XLA_PYTHON_CLIENT_PREALLOCATE": "0"}
-
-    def write_script(self, framework, script):
-        path = self.folder / "script.py"
-        path.write_text(COMMON + PRELUDES[framework] + textwrap.dedent(script))
-        return path
-
-    def apply(self, framework, rule, script, cause=None, options=()):
-        """Returns the recordings before and after the fix, and its code."""
-        def found(trace):
-            return [each for each in trace.findings(rule) if cause in (None, each["cause"])]
-
-        path = self.write_script(framework, script)
-        faulty = self.record(sys.executable, path, "", options=options)
-        self.assertTrue(found(faulty), faulty.text())
-        code = found(faulty)[0]["fix"].partition("\n")[2]
-        self.assertTrue(code, faulty.text())
-        fixed = self.record(sys.executable, path, code, options=options)
-        self.assertEqual(found(fixed), [], fixed.text())
-        return faulty, fixed, code
-
-
-class MisuseInC(PrintedFixes, harness.GpuCase):
+class MisuseInC(PrintedFixes, ComputedFixes, harness.GpuCase):
     libraries = staticmethod(reproducers.real_libraries)
 
 
@@ -101,7 +21,8 @@ class Failures(FixCase):
 
     def assert_put_right(self, *arguments, **keywords):
         _, fixed, _ = self.apply(*arguments, **keywords)
-        self.assertIn("right=True", fixed.run.stdout)
+        self.assertIn("right=True", fixed.run.stdout, fixed.text())
+        return fixed
 
     def run_out_of_memory(self, length, setting_up):
         for framework in "torch", "cupy":
@@ -139,6 +60,29 @@ class Failures(FixCase):
         self.assertIn("XLA_CLIENT_MEM_FRACTION", faulty.findings("failed-call")[0]["fix"])
         self.assertIn("right=True", fixed.run.stdout, fixed.run.stderr)
         self.assertEqual(fixed.findings("failed-call"), [])
+
+    def test_one_plan_on_two_streams(self):
+        """The shape has run before, so CuPy's cache holds a plan for get_fft_plan to return."""
+        for call in "fft", "fft2":
+            with self.subTest(call):
+                fixed = self.assert_put_right("cupy", "shared-plan", f"""
+                    a, lanes = on_gpu(noise(4, 16, 4099)), []
+                    cupy.fft.{call}(a).get()
+                    for stream in Stream(), Stream():
+                        plan = contextlib.nullcontext()
+                        fix()
+                        lanes.append((stream, plan))
+                    for _ in range(4):
+                        spectra = []
+                        for stream, plan in lanes:
+                            with stream, plan:
+                                spectra.append(cupy.fft.{call}(a))
+                        cupy.cuda.runtime.deviceSynchronize()
+                    got, expected = [each.get() for each in spectra], numpy.fft.{call}(a.get())
+                    print(f"right={{numpy.allclose(got, expected, atol=0.1)}}")
+                    """, options=["--sanitize"])
+                self.assertEqual(fixed.column("SELECT exec_count FROM plans ORDER BY id"),
+                                 [1, 4, 4], fixed.text())
 
     def test_two_streams_in_no_order(self):
         for framework in "torch", "cupy":

@@ -1,11 +1,12 @@
-"""The C that a `misuse` finding prints, applied on the stand-ins."""
+"""The C that a finding prints, applied on the stand-ins."""
 
 import harness
 import reproducers
+from computed_fixes import ComputedFixes
 from printed_fixes import PrintedFixes
 
 
-class OnStandins(PrintedFixes, harness.StandinCase):
+class OnStandins(PrintedFixes, ComputedFixes, harness.StandinCase):
     variables = {**harness.StandinCase.variables, "STANDIN_SPOILS_DATA": 1}
 
     def libraries(self):
