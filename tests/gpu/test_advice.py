@@ -1,4 +1,4 @@
-"""The call that `unbatched` prints, pasted in as it is, gives the loop's results sooner."""
+"""The call that `unbatched` prints, pasted in as it is, gives the loop's results in one call."""
 
 import array
 import string
@@ -62,6 +62,9 @@ class Unbatched(harness.GpuCase):
         (loop_ns, expected), (batch_ns, got) = self.outcome(loop), self.outcome(batch)
         self.assertLess(max(abs(one - other) for one, other in zip(expected, got)), 1e-3,
                         finding["fix"])
+        fixed = self.record(batch, "output")
+        self.assertEqual(fixed.findings("unbatched"), [], fixed.text())
+        self.assertLess(fixed.report()["summary"]["totals"]["kernels"], CALLS / 100, fixed.text())
         self.measured(f"saved {loop_ns - batch_ns} ns, and predicted {finding['cost_ns']}")
 
     def test_rows(self):
