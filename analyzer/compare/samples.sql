@@ -30,19 +30,25 @@ FROM event_kind WHERE role = 'load' AND within IS NULL AND status = 0 AND reload
 CREATE TEMP VIEW timed_process AS
 SELECT id FROM process WHERE gpu_source <> 'none' AND gpu_until_ns IS NULL;
 
+-- The shapes whose timed executions are not their calls: those of a sample, and those in graphs.
+CREATE TEMP VIEW uncounted_shape AS
+SELECT process_id, shape_id,
+       total(gpu_ns) / total((gpu_ns > 0) * (exec_count - captured_execs + replayed_execs)) AS each_ns
+FROM plan GROUP BY process_id, shape_id
+HAVING max(captured_execs) > 0 OR process_id IN (SELECT id FROM process WHERE sampled);
+
 INSERT INTO sample
 SELECT 'execution', k.shape_id, k.stack_id, k.count, NULL, NULL
 FROM event_kind k CROSS JOIN thread t ON t.id = k.thread_id
 WHERE k.role = 'exec' AND k.status = 0 AND t.process_id IN timed_process
   AND t.process_id NOT IN (SELECT id FROM process WHERE sampled)
+  AND (t.process_id, coalesce(k.shape_id, 0))
+      NOT IN (SELECT process_id, coalesce(shape_id, -1) FROM uncounted_shape)
 UNION ALL
--- The executions in a sample are its time over the mean that the plans' estimates rest on.
+-- Their executions are their time over the mean of one.
 SELECT 'execution', shape_id, stack_id, round(total(total_ns) / each_ns), NULL, NULL
-FROM work_kind
-JOIN (SELECT process_id, shape_id, total(gpu_ns) / total(exec_count) AS each_ns FROM plan
-      WHERE gpu_ns > 0 AND process_id IN (SELECT id FROM process WHERE sampled) GROUP BY process_id, shape_id)
-    USING (process_id, shape_id)
-WHERE within = 'exec' AND process_id IN timed_process
+FROM work_kind JOIN uncounted_shape USING (process_id, shape_id)
+WHERE within = 'exec' AND each_ns > 0 AND process_id IN timed_process
 GROUP BY process_id, shape_id, stack_id
 UNION ALL
 SELECT CASE s.metric WHEN 'duration' THEN 'kernel' ELSE s.metric END, w.shape_id, w.stack_id,
