@@ -52,13 +52,16 @@ class Pair:
         return statistics.median(faulty_ns for faulty_ns, _ in self.timings)
 
     def verdict(self, predicted_ns: float) -> str:
-        saved_ns = statistics.median(self.savings())
         if self.needs_its_fix() and not self.fix:
             return "not found"
-        error_ns = abs(predicted_ns - saved_ns)
-        if error_ns <= max(0.2 * saved_ns, 0.02 * self.alone_ns()):
-            return ""
-        return "miss" if error_ns <= max(saved_ns, predicted_ns) / 2 else "off by 2×"
+        return verdict_of(predicted_ns, statistics.median(self.savings()), self.alone_ns())
+
+
+def verdict_of(predicted_ns: float, saved_ns: float, alone_ns: float) -> str:
+    error_ns = abs(predicted_ns - saved_ns)
+    if error_ns <= max(0.2 * saved_ns, 0.02 * alone_ns):
+        return ""
+    return "miss" if error_ns <= max(saved_ns, predicted_ns) / 2 else "off by 2×"
 
 
 def start(command: list[str], **variables: str) -> subprocess.Popen[str]:

@@ -8,8 +8,8 @@ static const double kernel_ns = 2000;
 static const double block_ns_per_byte = 0.06;
 
 /* The share of the memory's peak speed that a kernel reaches. */
-static const double power_of_two_speed = 0.7;
-static const double other_speed = 0.5;
+static const double power_of_two_speed = 0.8;
+static const double other_speed = 0.6;
 
 int64_t largest_factor(int64_t size) {
     int64_t largest = 1;

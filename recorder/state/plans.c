@@ -32,15 +32,23 @@ static void forget(struct plans *plans, int64_t key, struct call *call) {
     call->forgotten_plan_key = key;
 }
 
+static void set_shape(struct plan *plan, const struct shape *shape) {
+    plan->shape = shape_is_valid(shape) ? *shape : (struct shape){0};
+    plan->good_kernels = 0;
+    for (uint32_t axis = 0; axis < plan->shape.rank; axis++)
+        if (largest_factor(shape->sizes[axis]) > LARGEST_DIRECT_FACTOR)
+            plan->good_kernels = (uint8_t)estimate_padded(shape).kernels;
+}
+
 void plans_take_earlier(struct state *state, struct event *event) {
     const struct earlier_plan_record *told = (const void *)event->record;
     struct plans *plans = state->plans;
     if (!told->record.value || find(plans, told->record.value))
         return;
-    *add(plans, told->record.value) =
+    struct plan *plan = add(plans, told->record.value);
+    *plan =
         (struct plan){.key = told->record.value,
                       .shape_id = shapes_id(state->process->recording, &told->shape),
-                      .shape = shape_is_valid(&told->shape) ? told->shape : (struct shape){0},
                       .context = told->context,
                       .device = told->device,
                       .work_bytes = most((int64_t)told->work_bytes, 0),
@@ -55,7 +63,7 @@ void plans_take_earlier(struct state *state, struct event *event) {
                       .spans_devices = told->spans_devices,
                       .has_embeds = told->has_embeds,
                       .hides_buffers = told->hides_buffers};
-    const struct plan *plan = find(plans, told->record.value);
+    set_shape(plan, &told->shape);
     plans->live_count += plan->is_planned;
     add_to(&plans->held_bytes, plan->owns_work ? plan->work_bytes : 0);
 }
@@ -78,18 +86,9 @@ static void give_up_work_area(struct plans *plans, const struct plan *plan) {
         plans->held_bytes = most(0, plans->held_bytes - plan->work_bytes);
 }
 
-/* One for each axis, and one to turn a real transform into a complex one. */
-static uint8_t good_kernels_of(const struct shape *shape) {
-    for (uint32_t axis = 0; axis < shape->rank; axis++)
-        if (largest_factor(shape->sizes[axis]) > LARGEST_DIRECT_FACTOR)
-            return (uint8_t)estimate_padded(shape).kernels;
-    return 0;
-}
-
 static void take_planned(struct plans *plans, struct plan *plan, const struct call *call,
                          const struct shape *asked) {
-    plan->shape = call->asks_for_shape && shape_is_valid(asked) ? *asked : (struct shape){0};
-    plan->good_kernels = good_kernels_of(&plan->shape);
+    set_shape(plan, call->asks_for_shape ? asked : &(struct shape){0});
     plan->has_embeds = call->has_embeds;
     plan->context = call->end.context;
     plan->device = call->end.device;

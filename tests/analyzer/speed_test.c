@@ -20,6 +20,10 @@ static void a_large_prime_is_a_slow_size(void **state) {
     assert_true(says(only_finding("slow-size"), "8198 has the factor 4099;"));
     put_runs_of(131 * 137);
     assert_true(says(only_finding("slow-size"), "17947 has no small factor;"));
+    assert_false(says(only_finding("slow-size"), "Any other size"));
+    put("plan", "shape_id = %d, exec_count = 200, gpu_ns = 200 * 2870000", put_length(1021, 4096));
+    analyzed();
+    assert_true(says(only_finding("slow-size"), "Any other size"));
 }
 
 static void a_real_axis_is_padded_to_an_even_size(void **state) {

@@ -92,7 +92,7 @@ static void bluestein(bool fixed) {
 
 static void bluestein_on_streams(bool fixed) {
     launches_take(200);
-    uint32_t key = plan(fixed ? 1024 : 1021, 400);
+    uint32_t key = plan_before_recording(fixed ? 1024 : 1021);
     for (int round = 0; round < 1000; round++) {
         on_stream(round % 4);
         execute_in_parts(key, fixed ? 1 : 4, 600);

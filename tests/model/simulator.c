@@ -20,6 +20,7 @@ static struct item {
         struct begin_record begin;
         struct end_record end;
         struct shape_record shape;
+        struct earlier_plan_record earlier;
         struct stack_record stack;
         struct work work;
     };
@@ -109,6 +110,13 @@ static struct shape_record shape_of(int length) {
 uint32_t plan(int length, int64_t time_us) {
     add(machine.thread, NOW)->shape = shape_of(length);
     wait_and_take(API_cufftPlan1d, ++machine.plans, time_us);
+    return machine.plans;
+}
+
+uint32_t plan_before_recording(int length) {
+    add(machine.thread, NOW)->earlier = (struct earlier_plan_record){
+        RECORD(EARLIER_PLAN, struct earlier_plan_record, ++machine.plans, 0),
+        shape_of(length).shape, .context = 1, .is_planned = true};
     return machine.plans;
 }
 

@@ -14,6 +14,9 @@ void sleep_for(int64_t time_us);
 uint32_t plan(int length, int64_t time_us);
 void destroy(uint32_t key, int64_t time_us);
 
+/* As for a window of a run, which is told only the plan's shape. */
+uint32_t plan_before_recording(int length);
+
 /* It compiles before it waits, and takes 100 us besides. */
 uint32_t plan_and_compile(int length, int64_t compile_us);
 
