@@ -1,7 +1,7 @@
 /* The calling thread's native stack. */
 #pragma once
 
-enum { STACK_FRAMES = 128, STACK_LOCATIONS = 8 };
+enum { STACK_FRAMES = 128, STACK_LOCATIONS = 32 };
 
 struct native_stack {
     int count;

@@ -13,7 +13,7 @@
 
 #include <stdio.h>
 
-enum { MOST_PYTHON_FRAMES = 48, WAYS = 4, FARTHEST_WORDS = 1 << 14 };
+enum { MOST_PYTHON_FRAMES = 48, WAYS = 4 };
 
 /* Unwinding that takes longer gets a span, so that no spike of our own is blamed on the program. */
 #define NOTABLE_NS (20 * MICROSECOND)
@@ -65,6 +65,7 @@ static void forget_if_unloaded(struct call_sites *sites) {
         sites->unloads = unloads;
         sites->library_count = 0;
         memset(sites->keys, 0, sizeof sites->keys);
+        memset(&sites->recent, 0, sizeof sites->recent);
     }
 }
 
@@ -104,7 +105,7 @@ static void take_whole_stack(void *argument) {
     struct stack_request *request = argument;
     int64_t start_ns = clock_now_ns();
     struct native_stack stack;
-    stack_unwind(request->caller, &stack);
+    recent_stacks_unwind(&request->sites->recent, request->caller, request->frame, &stack);
     if (write_stack(request->sites, request->ring, &stack, request->xla, STACK_SLOT_ONCE, start_ns))
         request->slot = STACK_SLOT_ONCE;
 }
@@ -112,7 +113,8 @@ static void take_whole_stack(void *argument) {
 COLD uint16_t call_site_whole(struct call_sites *sites, struct ring *ring, const void *caller,
                               struct framework_site framework) {
     forget_if_unloaded(sites);
-    struct stack_request request = {sites, ring, caller, framework.xla, .slot = STACK_SLOT_NONE};
+    struct stack_request request = {
+        sites, ring, caller, framework.xla, .frame = FRAME_ADDRESS(), .slot = STACK_SLOT_NONE};
     own_stack_run(take_whole_stack, &request);
     return request.slot;
 }
@@ -151,7 +153,6 @@ NO_ADDRESS_SANITIZER static uint64_t save_links(struct call_sites *sites, uint64
                                                 const void *const *frame,
                                                 const struct native_stack *stack, int steps) {
     for (int i = 1; i <= steps && i < stack->count && i < STACK_LOCATIONS; i++) {
-        /* One far away is on another stack, as below a signal handler. */
         uintptr_t words = ((uintptr_t)stack->locations[i] - (uintptr_t)frame) / sizeof *frame;
         struct frame_link *link = link_at(sites, path);
         if (!link)
@@ -177,7 +178,7 @@ static void take_stack(void *argument) {
     struct call_sites *sites = request->sites;
     int64_t start_ns = clock_now_ns();
     struct native_stack stack;
-    stack_unwind(request->caller, &stack);
+    recent_stacks_unwind(&request->sites->recent, request->caller, request->frame, &stack);
     uint64_t key = save_links(sites, request->path, request->frame, &stack, request->steps) | 1;
     uint32_t slot = slot_for(sites, key);
     if (!write_stack(sites, request->ring, &stack, request->xla, slot, start_ns))

@@ -1,4 +1,4 @@
-/* Where a call came from. Unwinding takes microseconds, so only slow calls do it every time. A
+/* Where a call came from. Only slow calls have their whole stack taken every time. A
  * frequent call is known by its depth in the stack and its place in any Python code, or else its
  * first few return addresses; its stack is taken when that is new, and again now and then.
  *
@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "interposer/stacks/recent_stacks.h"
 #include "interposer/stacks/xla.h"
 #include "spool/records.h"
 #include "spool/ring.h"
@@ -34,6 +35,7 @@ struct call_sites {
         const void *returns[MOST_CALLERS_ABOVE];
     } chains[RETURN_CHAINS];
     const struct return_chain *last_chain;
+    struct recent_stacks recent;
     uint32_t calls; /* since a stack was last taken to make sure */
     uint32_t unloads;
     uint32_t library_count; /* of those that the recorder has been told of, on this ring */

@@ -168,6 +168,13 @@ class GpuWork(Case):
                                     "ON s.id = stack_id AND s.function = 'main' GROUP BY 1"),
                          list(zip(lines, (100, 200))))
 
+    def test_plans_whose_stacks_differ_only_far_above_keep_them(self):
+        trace = self.record(PROGRAMS / "deep_callers")
+        lines = harness.marked_lines("tests/end_to_end/programs/deep_callers.c", "// site")
+        self.assertEqual(trace.rows("SELECT s.line, count(*) FROM plans JOIN stacks s "
+                                    "ON s.id = stack_id AND s.function = 'main' GROUP BY 1"),
+                         list(zip(lines, (20, 40))))
+
     def test_a_capture_is_not_disturbed_and_its_launches_are_recorded(self):
         trace = self.act("plan 0 64 stream 0 bind 0 capture { exec 0 exec 0 copy 64 } "
                          "repeat 5 { launch-graph sync }")

@@ -44,6 +44,7 @@ user_program(actor_static $<TARGET_OBJECTS:actor_parts> standin_cufft_static)
 
 user_program(every_call every_call.c standin_cufft12)
 user_program(two_callers two_callers.c standin_cufft12)
+user_program(deep_callers deep_callers.c standin_cufft12)
 user_program(module_loads "module_loads.c;${standins}/linux/system.c")
 user_program(own_profiler own_profiler.c standin_cufft12 standin_cupti)
 user_program(second_subscriber "${PROJECT_SOURCE_DIR}/tests/workloads/second_subscriber.c"
