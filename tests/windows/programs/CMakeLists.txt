@@ -19,6 +19,7 @@ windows_program(actor "${actor}" standin_cufft12 standin_cuda winpthread)
 windows_program(every_call "${common}/every_call.c" standin_cufft12 standin_cuda)
 windows_program(resolve resolve.c fftscope_symbols)
 windows_program(two_callers "${common}/two_callers.c" standin_cufft12 standin_cuda)
+windows_program(deep_callers "${common}/deep_callers.c" standin_cufft12 standin_cuda)
 windows_program(ranges "../../export/ranges.c;../../standin/windows/system.c" standin_cufft12
   winpthread)
 set_target_properties(ranges PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/export")
