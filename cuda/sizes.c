@@ -1,5 +1,6 @@
 #include "cuda/sizes.h"
 
+#include "base/interval.h"
 #include "cuda/footprint.h"
 
 /* A row that fits in a multiprocessor's shared memory takes one kernel, and one block of it. */
@@ -22,7 +23,7 @@ int64_t largest_factor(int64_t size) {
 /* Tries each product of 3, 5 and 7 with the power of two that brings it nearest. */
 static void bracket(int64_t size, int64_t *below, int64_t *above) {
     const int64_t longest = INT64_C(1) << 48; /* beyond any GPU; a failed plan may ask for more */
-    size = size < 1 ? 1 : size > longest ? longest : size;
+    size = most(1, least(size, longest));
     *below = 1;
     *above = INT64_MAX;
     for (int64_t sevens = 1; sevens <= 2 * size; sevens *= 7)

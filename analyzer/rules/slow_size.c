@@ -58,17 +58,16 @@ static bool describe(struct blame *blame) {
     struct shape above = shape_resized(slow, good_size_above);
     struct shape below = shape_resized(slow, good_size_below);
     blame->finding.changes_result = true;
-    choose_remedy(
-        blame, remedies,
-        arena_text(
-            context->arena,
-            "Pad to %s, or cut to %s. Padding changes the result, as does "
-            "cutting: the frequencies move.%s",
-            sizes_text(context, above.sizes, shape->rank),
-            sizes_text(context, below.sizes, shape->rank),
-            blame->finding.shape_count > 1
-                ? " Any other size needs a neighbour with only the factors 2, 3, 5 and 7 too."
-                : ""));
+    const char *others =
+        blame->finding.shape_count > 1
+            ? " Any other size needs a neighbour with only the factors 2, 3, 5 and 7 too."
+            : "";
+    choose_remedy(blame, remedies,
+                  arena_text(context->arena,
+                             "Pad to %s, or cut to %s. Padding changes the result, as does "
+                             "cutting: the frequencies move.%s",
+                             sizes_text(context, above.sizes, shape->rank),
+                             sizes_text(context, below.sizes, shape->rank), others));
     return true;
 }
 

@@ -153,13 +153,12 @@ NO_ADDRESS_SANITIZER static uint64_t save_links(struct call_sites *sites, uint64
                                                 const void *const *frame,
                                                 const struct native_stack *stack, int steps) {
     for (int i = 1; i <= steps && i < stack->count && i < STACK_LOCATIONS; i++) {
-        uintptr_t words = ((uintptr_t)stack->locations[i] - (uintptr_t)frame) / sizeof *frame;
         struct frame_link *link = link_at(sites, path);
         if (!link)
             memset(sites->links, 0, sizeof sites->links);
-        if (!link || !stack->locations[i] || words > FARTHEST_WORDS)
+        if (!link || !lies_above(stack->locations[i], frame))
             break;
-        *link = (struct frame_link){(uint32_t)path, (uint32_t)words};
+        *link = (struct frame_link){(uint32_t)path, (uint32_t)(stack->locations[i] - frame)};
         path = hash_mix(path, (uintptr_t)*stack->locations[i]);
     }
     return path;

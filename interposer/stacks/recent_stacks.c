@@ -2,8 +2,6 @@
 
 #include "base/compiler.h"
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
 /* Each address is read only if those before it were as expected, so its frame is there. */
@@ -19,7 +17,7 @@ NO_ADDRESS_SANITIZER static void keep(struct recent_stacks *recent, const void *
     if (stack->count < 2 || stack->count > STACK_LOCATIONS)
         return;
     for (int i = 1; i < stack->count; i++)
-        if (((uintptr_t)stack->locations[i] - (uintptr_t)frame) / sizeof *frame > FARTHEST_WORDS)
+        if (!lies_above(stack->locations[i], frame))
             return;
     struct recent_stack *known = &recent->stacks[recent->added++ % RECENT_STACKS];
     known->frame = frame;

@@ -4,9 +4,16 @@
 
 #include "platform/stack.h"
 
-/* A return address that lies farther from the reader is on another stack, as below a signal
- * handler. */
+#include <stdbool.h>
+#include <stdint.h>
+
 enum { RECENT_STACKS = 8, FARTHEST_WORDS = 1 << 14 };
+
+/* Whether a return address was found a little above the reader's frame. One far away is on another
+ * stack, as below a signal handler. */
+static inline bool lies_above(const void *const *location, const void *const *frame) {
+    return location && ((uintptr_t)location - (uintptr_t)frame) / sizeof *frame <= FARTHEST_WORDS;
+}
 
 struct recent_stacks {
     struct recent_stack {
@@ -14,8 +21,8 @@ struct recent_stacks {
         int count;
         const void *returns[STACK_LOCATIONS];
         const void *const *locations[STACK_LOCATIONS];
-        const void
-            *words[STACK_LOCATIONS]; /* as they lie there, where aarch64 may have signed them */
+        /* The addresses as they lie there, where aarch64 may have signed them. */
+        const void *words[STACK_LOCATIONS];
     } stacks[RECENT_STACKS];
     unsigned added;
 };

@@ -34,10 +34,10 @@ static void forget(struct plans *plans, int64_t key, struct call *call) {
 
 static void set_shape(struct plan *plan, const struct shape *shape) {
     plan->shape = shape_is_valid(shape) ? *shape : (struct shape){0};
-    plan->good_kernels = 0;
+    bool needs_bluestein = false;
     for (uint32_t axis = 0; axis < plan->shape.rank; axis++)
-        if (largest_factor(shape->sizes[axis]) > LARGEST_DIRECT_FACTOR)
-            plan->good_kernels = (uint8_t)estimate_padded(shape).kernels;
+        needs_bluestein |= largest_factor(shape->sizes[axis]) > LARGEST_DIRECT_FACTOR;
+    plan->good_kernels = needs_bluestein ? (uint8_t)estimate_padded(shape).kernels : 0;
 }
 
 void plans_take_earlier(struct state *state, struct event *event) {

@@ -74,14 +74,12 @@ class FixCase(harness.GpuCase):
 
     def apply(self, framework, rule, script, cause=None, options=()):
         """Returns the recordings before and after the fix, and its code."""
-        def found(trace):
-            return [each for each in trace.findings(rule) if cause in (None, each["cause"])]
-
         path = self.write_script(framework, script)
         faulty = self.record(sys.executable, path, "", options=options)
-        self.assertTrue(found(faulty), faulty.text())
-        code = found(faulty)[0]["fix"].partition("\n")[2]
+        found = faulty.findings(rule, cause=cause)
+        self.assertTrue(found, faulty.text())
+        code = found[0]["fix"].partition("\n")[2]
         self.assertTrue(code, faulty.text())
         fixed = self.record(sys.executable, path, code, options=options)
-        self.assertEqual(found(fixed), [], fixed.text())
+        self.assertEqual(fixed.findings(rule, cause=cause), [], fixed.text())
         return faulty, fixed, code

@@ -126,8 +126,7 @@ class Sharing(CacheCase):
                 self.assertNotIn("module state", self.shared[1])
 
     def nvcc(self, *arguments):
-        compiler = shutil.which("nvcc") or self.skipTest("there is no nvcc")
-        self.execute(compiler, "-arch=native", *arguments)
+        self.execute(self.require_nvcc(), "-arch=native", *arguments)
 
     def build_scenarios(self, *libraries):
         support = harness.SOURCE / "examples" / "support"
@@ -156,8 +155,7 @@ class Sharing(CacheCase):
 
     def test_a_callback_keeps_its_own_globals(self):
         (self.folder / "callback.cu").write_text(CALLBACK)
-        compiler = shutil.which("nvcc") or self.skipTest("there is no nvcc")
-        self.execute(compiler, "-dc", "-fatbin", "-o", "callback.fatbin",
+        self.execute(self.require_nvcc(), "-dc", "-fatbin", "-o", "callback.fatbin",
                      "--generate-code", "arch=compute_75,code=lto_75", "callback.cu")
         self.nvcc(harness.SOURCE / "tests" / "gpu" / "lto_plans.c", "-lcufft", "-o", "plans")
         self.assertEqual(self.both(self.folder / "plans", "callback.fatbin").uncached,

@@ -1,7 +1,6 @@
 """The fixes that are printed for NVIDIA's other two libraries: libcufftw and the static cuFFT."""
 
 import pathlib
-import shutil
 import string
 
 import harness
@@ -63,7 +62,7 @@ class Libraries(harness.GpuCase):
         self.assertGreater(freed_bytes(faulty, fixed), 256 << 20, faulty.text())
 
     def test_a_legacy_callback_in_the_shared_library(self):
-        nvcc = shutil.which("nvcc") or self.skipTest("there is no nvcc")
+        nvcc = self.require_nvcc()
         program = self.folder / "callbacks"
         own_words = ["-arch=native", "-o", program, harness.SOURCE / SOURCE]
         self.execute(nvcc, *own_words, "-lcufft", f"-Xlinker=-rpath={CUFFT.parent}")

@@ -15,14 +15,13 @@ def calls_of(trace, name):
 class SettingCase(FixCase):
     def named(self, trace, rule, pattern, cause=None):
         """What the pattern's group matches in the fix."""
-        fixes = [each["fix"] for each in trace.findings(rule) if cause in (None, each["cause"])]
+        fixes = [each["fix"] for each in trace.findings(rule, cause=cause)]
         match = re.search(pattern, "\n".join(fixes))
         self.assertTrue(match, f"no fix of {rule} has {pattern}\n{trace.text()}")
         return match[1]
 
     def assert_gone(self, rule, faulty, fixed, cause=None):
-        self.assertEqual([each for each in fixed.findings(rule) if cause in (None, each["cause"])],
-                         [], fixed.text())
+        self.assertEqual(fixed.findings(rule, cause=cause), [], fixed.text())
         self.assertAlmostEqual(result_of(fixed) / result_of(faulty), 1, delta=1e-4)
 
 

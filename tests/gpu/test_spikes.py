@@ -33,7 +33,7 @@ class Spikes(harness.GpuCase):
         self.assertGreater(len(planted), PLANTED / 2)
         self.assertGreaterEqual(len(causes), 0.95 * len(planted))
         self.assertGreaterEqual(causes.count(cause), 0.9 * len(causes), causes)
-        (finding,) = [each for each in trace.findings("latency-spike") if each["cause"] == cause]
+        (finding,) = trace.findings("latency-spike", cause=cause)
         self.assertEqual([finding["site"]["line"]],
                          marked_lines("tests/workloads/spikes.c", "planted: latency-spike"))
 

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 
 import harness
 import misuses
@@ -26,7 +25,7 @@ class LegacyCallbacks(harness.GpuCase):
     def setUp(self):
         super().setUp()
         self.program = self.folder / "callbacks"
-        self.execute(shutil.which("nvcc") or self.skipTest("there is no nvcc"), "-arch=native",
+        self.execute(self.require_nvcc(), "-arch=native",
                      "-g", "-rdc=true", "-forward-unknown-to-host-compiler", "-o", self.program,
                      harness.SOURCE / SOURCE, "-lcufft_static", "-lculibos", *link_options())
 

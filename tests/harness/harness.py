@@ -12,6 +12,7 @@ import os
 import pathlib
 import re
 import shlex
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -117,8 +118,9 @@ class Trace:
     def report(self, *options):
         return json.loads(self.text("--format", "json", *options))
 
-    def findings(self, rule, *options):
-        return [each for each in self.report(*options)["findings"] if each["rule"] == rule]
+    def findings(self, rule, *options, cause=None):
+        return [each for each in self.report(*options)["findings"]
+                if each["rule"] == rule and cause in (None, each["cause"])]
 
     def warnings(self, *options):
         return [each for each in self.report(*options)["findings"] if each["severity"] != "info"]
@@ -206,6 +208,9 @@ class GpuCase(Case):
         if not has_gpu():
             self.skipTest("there is no GPU")
         super().setUp()
+
+    def require_nvcc(self):
+        return shutil.which("nvcc") or self.skipTest("there is no nvcc")
 
     def measured(self, text):
         """Shows a figure that the test has measured."""

@@ -1,7 +1,6 @@
 /* Plans whose stacks differ only far above the call, where the two lines of main are. */
 #include <cufft.h>
 
-// NOLINTNEXTLINE(misc-no-recursion)
 __attribute__((noinline)) static int plan_below(int depth) {
     cufftHandle plan = 0;
     volatile int failures =
